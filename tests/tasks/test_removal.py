@@ -131,10 +131,12 @@ def test_only_what_a_tool_can_rebuild_is_deleted_and_each_cache_is_named(task):
     }
     installed = [f"{packages}/pkg/a.py", "ignored/env/bin/tool", "ignored/__pycache__/a.pyc"]
     installed += ["node_modules/x/package.json", "node_modules/.package-lock.json"]
-    for name in (*installed, *by_hand):
+    for name in installed:
         task.write(name, "x")
-    for path in (*installed, task.write(f"{packages}/pkg-1.dist-info/RECORD", record)):
-        os.utime(task.path / path, (1e9, 1e9))
+    task.write(f"{packages}/pkg-1.dist-info/RECORD", record)
+    time.sleep(0.02)  # a tick of the file system's clock
+    for name in by_hand:
+        task.write(name, "x")
     said = task.origin.lts("task", "end", task.id).stdout
     assert attic_files(task.record()) == by_hand
     assert "rebuild, in: ignored/__pycache__, ignored/env, node_modules\n" in said

@@ -3,15 +3,12 @@
 from __future__ import annotations
 
 import csv
-import glob
 import os
-import re
-from collections.abc import Callable, Collection, Iterable
-from functools import cache
+from collections.abc import Collection, Iterable
 from typing import NamedTuple
 
 from lts_ci.git.trees import folders_of
-from lts_ci.system.folders import walk
+from lts_ci.tasks.ending.caches import Rebuildable, cache_at
 
 ATTIC, CACHE = "attic", "cache"
 
@@ -55,7 +52,7 @@ class _Sorter:
                 if path in self._keep or _is_repository(names) or path.count("/") >= _DEEPEST:
                     result.attic.extend([path] if names else [])
                     return
-                own_cache = None if cache else cache_at(full, names)
+                own_cache = None if cache else cache_at(self._root, full, names)
         except (OSError, csv.Error):
             if not path:
                 raise
@@ -81,97 +78,9 @@ class _Sorter:
                 self.result.attic.append(path)
         except FileNotFoundError:  # a process that is still running has deleted it
             pass
+        except OSError:  # what cannot be read cannot be proved
+            self.result.attic.append(path)
 
 
 def _is_repository(names: set[str]) -> bool:
     return not names.isdisjoint((".git", ".hg", ".jj")) or names >= {"HEAD", "objects"}
-
-
-Rebuildable = Callable[[os.DirEntry[str]], bool]
-
-_CACHE_TAG = b"Signature: 8a477f597d28d172789f06886806bc55"
-# What venv, virtualenv and uv write themselves.
-_VENV_FILES = re.compile(
-    r"pyvenv\.cfg|\.gitignore|\.lock|CACHEDIR\.TAG|lib64"
-    r"|bin/(?:(?:de)?[Aa]ctivate(?:_this)?(?:\.\w+)?|(?:python|pypy|𝜋thon)[\d.t]*|pydoc\.bat)"
-    r"|lib(?:64)?/[^/]+/site-packages/_virtualenv\.(?:py|pth)"
-)
-# npm, pnpm and yarn write one of these when they have installed.
-_INSTALL_MARKS = (".package-lock.json", ".modules.yaml", ".yarn-state.yml", ".yarn-integrity")
-_TOOLS_OWN = (".astro", ".bin", ".cache", ".pnpm-", ".pnpm/lock.yaml", ".prisma", ".tmp", ".vite")
-_PACKAGE = re.compile(r".*/node_modules/(?:@[^/]+/)?[^.@/][^/]*(?=/)")
-_SETTLING_SECONDS = 2  # an installer may write its record just before its last files
-
-
-def cache_at(folder: str, names: set[str]) -> Rebuildable | None:
-    """If `folder`, which holds `names`, is a cache: the test for each file below it."""
-    if "pyvenv.cfg" in names:
-        return _virtual_environment(folder)
-    if os.path.basename(folder) == "__pycache__":
-        return _is_bytecode
-    if os.path.basename(folder) == "node_modules":
-        return _node_modules(folder, names)
-    if "CACHEDIR.TAG" in names and os.path.isfile(f"{folder}/CACHEDIR.TAG"):
-        with open(f"{folder}/CACHEDIR.TAG", "rb") as tag:
-            return (lambda _: True) if tag.read(len(_CACHE_TAG)) == _CACHE_TAG else None
-    return None
-
-
-def _is_bytecode(file: os.DirEntry[str]) -> bool:
-    return file.name.endswith((".pyc", ".nbi", ".nbc")) and "/__pycache__/" in file.path
-
-
-def _virtual_environment(folder: str) -> Rebuildable:
-    """Its own files, and those that a package's RECORD lists and that are unedited since."""
-    installed: dict[str, float] = {}
-    for record in glob.glob(f"{glob.escape(folder)}/lib/*/site-packages/*.dist-info/RECORD"):
-        packages = os.path.dirname(os.path.dirname(record))
-        at = os.stat(record).st_mtime + _SETTLING_SECONDS
-        with open(record, encoding="utf-8", errors="surrogateescape", newline="") as file:
-            rows = filter(None, csv.reader(file))
-            installed |= {os.path.normpath(os.path.join(packages, row[0])): at for row in rows}
-    made = os.stat(f"{folder}/pyvenv.cfg").st_mtime + _SETTLING_SECONDS
-
-    def is_rebuildable(file: os.DirEntry[str]) -> bool:
-        if _VENV_FILES.fullmatch(file.path[len(folder) + 1 :]):
-            return file.is_symlink() or file.name == ".lock" or _modified(file) <= made
-        return _is_bytecode(file) or _modified(file) <= installed.get(file.path, -1)
-
-    return is_rebuildable
-
-
-def _node_modules(folder: str, names: set[str]) -> Rebuildable | None:
-    """Tools' hidden folders, links, and the packages' files that are unedited since the install."""
-    marks = [os.lstat(f"{folder}/{name}").st_mtime for name in names.intersection(_INSTALL_MARKS)]
-    if not marks and not os.path.isfile(f"{os.path.dirname(folder)}/package.json"):
-        return None
-    last_install = max(marks, default=float("inf")) + _SETTLING_SECONDS
-    tools_own = tuple(f"{folder}/{name}" for name in (*_TOOLS_OWN, *_INSTALL_MARKS))
-    unpacked_by = cache(_unpacked_by)
-
-    def is_rebuildable(file: os.DirEntry[str]) -> bool:
-        if file.path.startswith(tools_own) or file.is_symlink():
-            return True
-        package = _PACKAGE.match(file.path)
-        return bool(package and _modified(file) <= min(unpacked_by(package[0]), last_install))
-
-    return is_rebuildable
-
-
-def _unpacked_by(package: str) -> float:
-    """When the package's installing ended: at the first pause after its oldest file came."""
-    if not os.path.isfile(f"{package}/package.json"):
-        return -1
-    files = []
-    for folder, children, names in walk(package):
-        children[:] = [child for child in children if child != "node_modules"]
-        files += [os.lstat(f"{folder}/{name}") for name in names]
-    end = min(file.st_ctime for file in files)
-    for modified in sorted(file.st_mtime for file in files):
-        if modified <= end + _SETTLING_SECONDS:
-            end = max(end, modified)
-    return end
-
-
-def _modified(file: os.DirEntry[str]) -> float:
-    return file.stat(follow_symlinks=False).st_mtime
