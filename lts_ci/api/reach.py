@@ -4,6 +4,7 @@ import os
 from collections.abc import Iterable
 from contextlib import suppress
 
+from lts_ci.api.tasks import open_store
 from lts_ci.errors import LtsError, Refusal
 from lts_ci.git.repo import Repo, find_root
 from lts_ci.git.trust import program_named_by
@@ -11,6 +12,10 @@ from lts_ci.git.worktrees import git_dir_of, is_worktree_of
 from lts_ci.project.root import Project, existing
 from lts_ci.state.locate import state_file
 from lts_ci.system.folders import is_within
+from lts_ci.tasks import records
+from lts_ci.tasks.lookup import worktree_task
+from lts_ci.tasks.model import Pending, Task, Worktree
+from lts_ci.tasks.names import find_task
 from lts_ci.text import quoted
 
 
@@ -22,6 +27,7 @@ class Reach:
         self.start, self._root = project.directory, project.root
         self._is_repository, self._common_dir = bool(project.repo), None
         self.worktrees: list[str] = []  # those that the caller has asked for
+        self.tasks: set[str] = set()  # those that it has asked to bind, wherever to
         self._git_dir = git_dir_of(self._root)
         with suppress(LtsError):  # no git, or a repository that it cannot read
             self._common_dir = project.repo and os.path.realpath(project.repo.common_dir)
@@ -42,10 +48,29 @@ class Reach:
             raise Refusal("ambiguous", "You have opened a task with a worktree of its own.", hint)
         return self.directory(typed)
 
-    def schedule(self, directory: str) -> None:
-        """Refuse a schedule of another project. One whose directory is gone runs nowhere."""
+    def has_schedule_in(self, directory: str) -> bool:
+        """A schedule outlives the task's worktree that it ran in."""
+        if self._holds(self._resolved(directory)) or directory == self.start:
+            return True
         if os.path.isdir(directory):
-            self.directory(directory)
+            return False
+        trees = (task.worktree for task in _all_tasks() if task.worktree)
+        return any(is_within(directory, tree.path) and self._owns(tree) for tree in trees)
+
+    def schedule(self, schedule_id: str, directory: str) -> None:
+        if not self.has_schedule_in(directory):
+            raise self._outside(schedule_id)
+
+    def task(self, typed: str) -> str:
+        """The id of the task that `typed` names. Other projects' tasks are no candidates."""
+        known = _all_tasks()
+        ours = list(filter(self._has_task, known))
+        if any(task.id == typed for task in ours):
+            return typed
+        if any(task.id == typed for task in known):
+            raise self._outside(typed)
+        here = worktree_task(self.start) if os.path.isdir(self.start) else None
+        return typed if here and here.id == typed else find_task(ours, typed, self.start).id
 
     def state(self, directory: str, slug: str | None, closing: bool = False) -> str:
         """The full path of the state file that `slug` names."""
@@ -93,6 +118,18 @@ class Reach:
     def _resolved(self, typed: str) -> str:
         return os.path.realpath(os.path.join(self.start, os.path.expanduser(typed)))
 
+    def _has_task(self, task: Task) -> bool:
+        if task.id in self.tasks:
+            return True
+        if task.worktree:
+            return self._owns(task.worktree)
+        if task.state.place:
+            return self._holds(task.state.place.path)
+        return isinstance(task.state, Pending) and self._holds(task.state.binding.card.directory)
+
+    def _owns(self, tree: Worktree) -> bool:
+        return os.path.realpath(tree.common_dir) == self._common_dir
+
     def _holds(self, path: str) -> bool:
         root = find_root(path)
         if root is None:
@@ -108,3 +145,8 @@ class Reach:
     def _outside(self, typed: str) -> Refusal:
         message = f"{quoted(typed, 200)} is not in this project or one of its worktrees."
         return Refusal("outside-project", message, f"This server reaches only {self._root}.")
+
+
+def _all_tasks() -> list[Task]:
+    with open_store() as store:
+        return records.all_tasks(store)

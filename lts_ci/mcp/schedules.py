@@ -73,12 +73,13 @@ class ScheduleTools:
         return answer(receipt_document(schedules.cancel(id, words_only=True)))
 
     def list_schedules(self, agent: str = "", all: bool = False) -> CallToolResult:
-        """List the live schedules, or only an agent's. `all` adds finished and cancelled ones."""
+        """List this project's live schedules, or only an agent's. `all` adds ended ones."""
         found, status = schedules.list_schedules(agent or None, all)
-        return answer({"schedules": list(map(schedule_document, found)), "ticking": status.ticking})
+        ours = [each for each in found if self._reach.has_schedule_in(each.directory)]
+        return answer({"schedules": list(map(schedule_document, ours)), "ticking": status.ticking})
 
     def _require_ours(self, id: str) -> None:
-        self._reach.schedule(schedules.directory_of(id))
+        self._reach.schedule(id, schedules.directory_of(id))
 
 
 def _options(*texts: str, host: str, timeout: str) -> schedules.ScheduleOptions:

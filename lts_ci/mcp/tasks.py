@@ -84,15 +84,16 @@ class TaskTools:
         """Ask the user to bind a task to another directory. Its work so far is kept."""
 
         def propose() -> Bound:
+            task_id = self._reach.task(task)
             request = self._request(directory, direct, branch, base, states)
             with self._cards:
-                return opening.move_task(self._reach.start, task, request)
+                return opening.move_task(self._reach.start, task_id, request)
 
         return await self._ask(context, propose)
 
     def rename_task(self, task: Task, title: str) -> CallToolResult:
         """Change a task's title."""
-        return answer(tasks.rename_task(self._reach.start, task, title))
+        return answer(tasks.rename_task(self._reach.start, self._reach.task(task), title))
 
     def _request(
         self, directory: str, direct: bool, branch: str, base: str, states: Texts
@@ -108,6 +109,7 @@ class TaskTools:
             reply = (context.input_responses or {}).get("card")
             return await run_sync(self._settle, context.request_state, reply)
         task = (await run_sync(propose)).task
+        self._reach.tasks.add(task.id)
         if task.card and task.card.mode != "direct":
             self._reach.worktrees.append(task.card.writes_to)
         if not _can_ask(context):

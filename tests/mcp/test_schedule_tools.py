@@ -1,3 +1,6 @@
+import shutil
+
+
 def test_a_reminder_is_added_changed_listed_and_cancelled(host, repo):
     added = host.call(
         "add_schedule", agent="codex", daily="09:00", tz="Asia/Shanghai", remind="Tea"
@@ -34,3 +37,16 @@ def test_another_projects_schedule_is_out_of_reach(host, plain):
     assert host.refusal("update_schedule", id=made["id"], prompt="Tidy") == "outside-project"
     assert host.refusal("cancel_schedule", id=made["id"]) == "outside-project"
     assert [each["remind"] for each in plain.json("schedule", "list")["schedules"]] == ["Tea"]
+    assert host.call("list_schedules", all=True)["schedules"] == []
+    assert str(plain.path) not in str(host.error("cancel_schedule", id=made["id"]))
+    shutil.rmtree(plain.path)
+    assert host.call("list_schedules")["schedules"] == []
+    assert host.refusal("cancel_schedule", id=made["id"]) == "outside-project"
+
+
+def test_a_schedule_of_an_ended_task_is_still_the_projects(host, repo):
+    task = repo.json("task", "open", "--agent", "codex", "--yes")
+    made = host.call("add_schedule", agent="a", after="9h", remind="Tea", directory=task["path"])
+    assert repo.json("task", "end", task["id"])["removed"]
+    assert [each["id"] for each in host.call("list_schedules")["schedules"]] == [made["id"]]
+    assert host.call("cancel_schedule", id=made["id"])["status"] == "cancelled"

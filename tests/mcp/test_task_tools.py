@@ -116,3 +116,31 @@ def test_another_repository_is_not_read_if_that_would_run_its_programs(asking, t
         asking.refusal("open_task", agent="codex", directory=str(other.path)) == "outside-project"
     )
     assert not (tmp_path / "ran").exists()
+
+
+@pytest.mark.parametrize("place", ["repo", "plain"])
+def test_another_projects_tasks_are_out_of_reach(connect, place, request, tmp_path):
+    other = Checkout.init(tmp_path / "other")
+    other.commit({"a.txt": "a\n"})
+    ways = {"merger-1": ["--yes"], "merger-2": ["--yes", "--direct"], "merger-3": []}
+    for name, options in ways.items():
+        other.lts("task", "open", "--agent", "codex", "--name", name, *options, status=None)
+    before = other.json("task", "list")
+    assert len(before["tasks"]) == 3
+    host = connect(request.getfixturevalue(place))
+    for tool, more in (
+        ("rename_task", {"title": "Mine"}),
+        ("set_task_workdir", {"directory": "."}),
+    ):
+        for task in before["tasks"]:
+            assert host.refusal(tool, task=task["id"], **more) == "outside-project"
+            assert host.refusal(tool, task=task["name"], **more) == "no-task"
+        assert host.refusal(tool, task="merger", **more) == "no-task"
+    assert host.call("status")["tasks"] == []
+    assert other.json("task", "list") == before
+
+
+def test_a_task_that_was_bound_elsewhere_from_here_stays_in_reach(connect, repo, plain):
+    host = connect(repo, lambda question: YES)
+    task = host.call("open_task", agent="codex", directory=str(plain.path))
+    assert host.call("rename_task", task=task["id"], title="Notes")["title"] == "Notes"
