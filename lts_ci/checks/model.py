@@ -1,19 +1,17 @@
 """What rules read, and what they yield."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Callable, Container, Iterable, Mapping, Sequence
 from datetime import UTC, datetime
 from typing import TYPE_CHECKING, Literal, NamedTuple
 
+from lts_ci.git.changes import Change
+from lts_ci.git.repo import Repo
+from lts_ci.project.settings import Config
 from lts_ci.project.sources import Source, is_probe_holder
 
 if TYPE_CHECKING:
     from lts_ci.checks.carriers import CarrierTask
-    from lts_ci.git.changes import Change
-    from lts_ci.git.repo import Repo
-    from lts_ci.project.settings import Config
     from lts_ci.protocol.frontmatter import FormatError
     from lts_ci.protocol.statefile import StateFile
 
@@ -53,9 +51,9 @@ class File(NamedTuple):
 
     path: str
     text: str
-    state: StateFile | None
-    error: FormatError | None = None
-    task: CarrierTask | None = None
+    state: "StateFile | None"
+    error: "FormatError | None" = None
+    task: "CarrierTask | None" = None
 
 
 class Commit(NamedTuple):
@@ -131,8 +129,8 @@ class Rule(NamedTuple):
     before: str
     after: str
     on_file: Callable[[File, Context], Problems] | None = None
-    on_state: Callable[[StateFile, Context], Problems] | None = None  # of a known version
-    on_task: Callable[[CarrierTask, Context], Problems] | None = None
+    on_state: Callable[["StateFile", Context], Problems] | None = None  # of a known version
+    on_task: Callable[["CarrierTask", Context], Problems] | None = None
     on_project: Callable[[Context], Problems] | None = None
     on_commit: Callable[[Commit, Context], Problems] | None = None
     on_merge: Callable[[Merge, Context], Problems] | None = None

@@ -8,7 +8,6 @@ from lts_ci.checks.rules import RULES, secret
 from lts_ci.project.settings import Config
 from lts_ci.protocol.fields import VERSIONS, is_unfinished
 from lts_ci.secrets import mask
-from lts_ci.system.cores import shares, side_by_side
 
 _FILES_WORTH_A_CORE = 150
 
@@ -27,9 +26,11 @@ class Runner:
         findings: list[Finding] = []
         paths = [*context.state_paths(), *context.carrier_paths()]
         # The other gates keep notes on each file, which a copy of this process would lose.
-        parts = shares(paths, _FILES_WORTH_A_CORE) if context.gate == "check" and not visit else []
-        if len(parts) > 1 and context.source.prepare_fork():
-            results = side_by_side(self._each_file, parts)
+        may_fork = context.gate == "check" and not visit and len(paths) >= 2 * _FILES_WORTH_A_CORE
+        if may_fork and context.source.prepare_fork():
+            from lts_ci.system.cores import shares, side_by_side
+
+            results = side_by_side(self._each_file, shares(paths, _FILES_WORTH_A_CORE))
         else:
             results = [self._each_file(paths, visit)]
         for found, unfinished in results:

@@ -1,6 +1,7 @@
 """The entry point, where errors are caught. It imports next to nothing."""
 
 import _signal  # type: ignore[import-not-found]  # `signal` would first load `enum`
+import atexit
 import gc
 import io
 import os
@@ -17,11 +18,12 @@ def main() -> None:
         _signal.signal(_signal.SIGCHLD, _signal.SIG_DFL)
     # With PYTHONPATH=. a repository's own yaml.py or git.py would run inside its hooks.
     sys.path[:] = [path for path in sys.path if not _is_checkout_path(path)]
-    # Modules are never garbage. Searching them, as they load and at exit, would take 9 ms.
+    # Modules are never garbage. Searching them as they load would take 5 ms.
     gc.set_threshold(100_000)
-    status = run(sys.argv[1:])
-    gc.freeze()
-    sys.exit(status)
+    statuses: list[int] = []
+    atexit.register(_leave_at_once, statuses)  # first, so that it runs after every library's
+    statuses.append(run(sys.argv[1:]))
+    sys.exit(statuses[0])
 
 
 def run(argv: list[str]) -> int:
@@ -44,6 +46,14 @@ def run(argv: list[str]) -> int:
         as_json = "--json" in own_words or ("--format json" in line and "--output" not in line)
         return show_error(explain_error(".", error), as_json)
     return code
+
+
+def _leave_at_once(statuses: list[int]) -> None:
+    """Python would next free every object one by one, which only takes time."""
+    for status in statuses:
+        for stream in filter(None, (sys.stdout, sys.stderr)):
+            stream.flush()
+        os._exit(status)
 
 
 def _dispatch(argv: list[str]) -> int:

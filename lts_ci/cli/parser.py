@@ -12,6 +12,8 @@ from typing import Any, NoReturn
 from lts_ci.errors import LtsError
 
 Args = argparse.Namespace
+# Our help is in English. Else each of argparse's own words starts a search for a translation.
+argparse._ = str  # type: ignore[attr-defined]
 
 
 class Parser(argparse.ArgumentParser):

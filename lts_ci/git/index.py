@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Collection, Iterable, Mapping
 from contextlib import suppress
 
 from lts_ci.git.changes import Change
@@ -12,6 +12,7 @@ from lts_ci.git.repo import GitError, Repo, join_nul
 
 _SCRATCH = "lts-index-"
 _PENDING = "lts-next-index-"
+_PUT = ("update-index", "-z", "--index-info")
 
 
 class ScratchIndex:
@@ -54,8 +55,7 @@ class ScratchIndex:
     def put(self, entries: Mapping[str, Entry]) -> None:
         """Set entries, with no flags and no cached file times. The mode ABSENT removes one."""
         if entries:
-            records = (f"{mode} {oid}\t{path}" for path, (mode, oid) in sorted(entries.items()))
-            self.repo.run("update-index", "-z", "--index-info", stdin=join_nul(records))
+            self.repo.run(*_PUT, stdin=_records(entries))
 
     def start_adding(self, paths: Iterable[str]) -> Callable[[], bytes]:
         """Take these files, literally named, as they are on disk. Call the result to wait."""
@@ -107,21 +107,34 @@ class ScratchIndex:
 def put_in_index(repo: Repo, changes: Iterable[Change]) -> None:
     """Stage these in the real index."""
     records = (f"{change.mode} {change.oid}\t{change.path}" for change in changes)
-    repo.run("update-index", "-z", "--index-info", stdin=join_nul(records))
+    repo.run(*_PUT, stdin=join_nul(records))
 
 
-def store_files(repo: Repo, paths: list[str], indexed: Mapping[str, Entry]) -> dict[str, Entry]:
-    """Write files as `git add` would, through an index of just these. It may reject some.
+def store_files(
+    repo: Repo, paths: Collection[str], indexed: Mapping[str, Entry], passes: Callable[[str], bool]
+) -> dict[str, Entry]:
+    """Write the files that pass as `git add` would, through an index of just these.
 
-    Git goes by a file's `indexed` entry for its mode and line ends.
+    Git goes by a file's `indexed` entry for its mode and line ends. It may reject some files.
     """
-    if not paths:
-        return {}
-    index, wanted = ScratchIndex(repo, "files", None), set(paths)
-    attributes = (path for path in indexed if path.rpartition("/")[2] == ".gitattributes")
-    index.put({path: indexed[path] for path in (*attributes, *wanted.intersection(indexed))})
-    wanted.difference_update(_add(index, paths))
+    index = ScratchIndex(repo, "files", None)
+    putting = index.repo.start(*_PUT) if indexed and paths else None  # starts up meanwhile
+    try:
+        if not (wanted := set(filter(passes, paths))):
+            return {}
+        if putting:
+            attributes = (path for path in indexed if path.rpartition("/")[2] == ".gitattributes")
+            needed = (*attributes, *wanted.intersection(indexed))
+            putting.output(_records({path: indexed[path] for path in needed}))
+    finally:
+        if putting:
+            putting.abandon()
+    wanted.difference_update(_add(index, sorted(wanted)))
     return {path: entry for path, entry in index_entries(index.repo).items() if path in wanted}
+
+
+def _records(entries: Mapping[str, Entry]) -> bytes:
+    return join_nul(f"{mode} {oid}\t{path}" for path, (mode, oid) in sorted(entries.items()))
 
 
 def _add(index: ScratchIndex, paths: list[str]) -> list[str]:

@@ -3,7 +3,7 @@
 import os
 import re
 import sys
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from typing import NamedTuple
 
 from lts_ci.git.repo import Repo, Running, split_nul
@@ -62,16 +62,25 @@ def tree_entries(repo: Repo, tree: str) -> dict[str, Entry]:
     return _entries(split_nul(Listing.of_tree(repo, tree).output))
 
 
-def folder_entries(repo: Repo, commit: str, folders: list[str]) -> dict[str, Entry]:
+def folder_entries(repo: Repo, commit: str, folders: Collection[str]) -> dict[str, Entry]:
     """What is directly in these folders. "" is the root, and each one's parent is listed too."""
+    return _entries(folder_records(start_folder_listing(repo, commit, folders), folders))
+
+
+def start_folder_listing(repo: Repo, commit: str, folders: Collection[str]) -> Running:
+    command = ("ls-tree", "-t", "-z", "--full-tree")
+    if len(folders) > _MOST_PATHSPECS:
+        return repo.start(*command, "-r", commit)
+    return repo.start(*command, commit, "--", *(f":(literal){name or '.'}/" for name in folders))
+
+
+def folder_records(listing: Running, folders: Collection[str]) -> list[str]:
+    """The lines of `start_folder_listing`, as `ls-tree` writes them."""
+    records = split_nul(listing.output())
     if len(folders) <= _MOST_PATHSPECS:
-        selection = [f":(literal){name or '.'}/" for name in folders]
-        listed = repo.run("ls-tree", "-t", "-z", "--full-tree", commit, "--", *selection)
-        return _entries(split_nul(listed))
+        return records
     wanted = set(folders)
-    records = split_nul(repo.run("ls-tree", "-r", "-t", "-z", "--full-tree", commit))
-    inside = [each for each in records if each.partition("\t")[2].rpartition("/")[0] in wanted]
-    return _entries(inside)
+    return [each for each in records if each.partition("\t")[2].rpartition("/")[0] in wanted]
 
 
 def unmerged_entries(repo: Repo) -> list[dict[str, Entry]]:

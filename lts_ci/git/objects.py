@@ -20,6 +20,10 @@ class Objects(AbstractContextManager["Objects"]):
     def __exit__(self, *_: object) -> None:
         self.close()
 
+    def start(self) -> Running:
+        self._running = self._running or self._repo.start("cat-file", "--batch-command")
+        return self._running
+
     def close(self) -> None:
         if self._running:
             self._running.abandon()
@@ -52,8 +56,7 @@ class Objects(AbstractContextManager["Objects"]):
                     raise self._unreadable(oid)
 
     def _ask(self, command: str, oids: Sequence[str]) -> IO[bytes]:
-        self._running = self._running or self._repo.start("cat-file", "--batch-command")
-        process = self._running.process
+        process = self.start().process
         questions = "".join(f"{command} {oid}\n" for oid in oids).encode()
         with suppress(BrokenPipeError):  # then no answer comes, which is reported
             os.write(cast(IO[bytes], process.stdin).fileno(), questions)

@@ -1,36 +1,61 @@
 """A commit's tree with some paths changed. Only the folders above those paths are touched."""
 
 import os
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
+from contextlib import AbstractContextManager
+from functools import cached_property
+from itertools import groupby
 from typing import IO, cast
 
 from lts_ci.git.changes import ABSENT, GITLINK, TREE
-from lts_ci.git.listing import Entry, folder_entries
-from lts_ci.git.repo import Repo, Running, join_nul
+from lts_ci.git.listing import Entry, folder_records, start_folder_listing
+from lts_ci.git.repo import Repo, Running
 
 _KINDS = {TREE: "tree", GITLINK: "commit"}
+_TREES_AT_ONCE = 50  # their ids must fit the smallest pipe, since we are not reading yet
+
+_Folder = dict[str, str]  # by name: the mode, type and id, as `ls-tree` and `mktree` have them
 
 
-def patched_tree(repo: Repo, base: str | None, entries: Mapping[str, Entry]) -> str:
-    """The mode ABSENT deletes a path. A new file replaces a folder, and the other way round."""
-    writer = repo.start("mktree", "-z", "--batch", "--missing")
-    try:
-        folders: dict[str, dict[str, Entry]] = {name: {} for name in {"", *folders_of(entries)}}
-        listed = folder_entries(repo, base, list(folders)) if base else {}
-        for path, entry in (*listed.items(), *entries.items()):
+class Patcher(AbstractContextManager["Patcher"]):
+    """Trees that differ from `base` in some of `paths`. Git lists their folders from now on."""
+
+    def __init__(self, repo: Repo, base: str | None, paths: Iterable[str]) -> None:
+        self._repo = repo
+        self._names = {"", *folders_of(paths)}
+        self._listing = start_folder_listing(repo, base, self._names) if base else None
+
+    def __exit__(self, *_: object) -> None:
+        if self._listing:
+            self._listing.abandon()
+
+    def tree(self, entries: Mapping[str, Entry]) -> str:
+        """The mode ABSENT deletes a path. A new file replaces a folder, and the other way round."""
+        writer = self._repo.start("mktree", "-z", "--batch", "--missing")
+        try:
+            folders = {name: dict(self._listed[name]) for name in folders_of(entries) | {""}}
+            for path, (mode, oid) in entries.items():
+                folder, _, name = path.rpartition("/")
+                if mode == ABSENT:
+                    folders[folder].pop(name, None)
+                else:
+                    folders[folder][name] = f"{mode} {_KINDS.get(mode, 'blob')} {oid}"
+            replaced = {path for path, entry in entries.items() if entry.mode != ABSENT}
+            below_root = sorted(folders.keys() - replaced - {""}, key=_depth, reverse=True)
+            for _, level in groupby(below_root, _depth):
+                _write_level(writer, folders, list(level))
+            return _write(writer, [folders[""]])[0]
+        finally:
+            writer.output()
+
+    @cached_property
+    def _listed(self) -> dict[str, _Folder]:
+        folders: dict[str, _Folder] = {name: {} for name in self._names}
+        for record in folder_records(self._listing, self._names) if self._listing else ():
+            header, _, path = record.partition("\t")
             folder, _, name = path.rpartition("/")
-            folders[folder][name] = entry
-        for folder in sorted(folders.keys() - {""}, key=len, reverse=True):
-            parent, _, name = folder.rpartition("/")
-            if folder in entries and entries[folder].mode != ABSENT:
-                continue
-            if any(entry.mode != ABSENT for entry in folders[folder].values()):
-                folders[parent][name] = Entry(TREE, _write(writer, folders[folder]))
-            elif folder in listed and listed[folder].mode == TREE:
-                del folders[parent][name]
-        return _write(writer, folders[""])
-    finally:
-        writer.output()
+            folders[folder][name] = header
+        return folders
 
 
 def folders_of(paths: Iterable[str]) -> set[str]:
@@ -42,13 +67,32 @@ def folders_of(paths: Iterable[str]) -> set[str]:
     return folders
 
 
-def _write(writer: Running, entries: dict[str, Entry]) -> str:
-    records = (
-        f"{mode} {_KINDS.get(mode, 'blob')} {oid}\t{name}"
-        for name, (mode, oid) in entries.items()
-        if mode != ABSENT
-    )
+def _depth(path: str) -> int:
+    return path.count("/")
+
+
+def _write_level(writer: Running, folders: dict[str, _Folder], paths: list[str]) -> None:
+    """Write folders of one depth, and enter each in its parent. An empty one is taken out."""
+    filled = [path for path in paths if folders[path]]
+    oids = dict(zip(filled, _write(writer, [folders[path] for path in filled]), strict=True))
+    for path in paths:
+        parent, _, name = path.rpartition("/")
+        if path in oids:
+            folders[parent][name] = f"{TREE} tree {oids[path]}"
+        elif folders[parent].get(name, "").startswith(TREE):
+            del folders[parent][name]
+
+
+def _write(writer: Running, folders: Sequence[_Folder]) -> list[str]:
+    """If git fails, the ids are empty, and its output says why."""
     questions = cast(IO[bytes], writer.process.stdin)
-    questions.write(join_nul((*records, "")))
-    questions.flush()
-    return os.fsdecode(cast(IO[bytes], writer.process.stdout).readline()).strip()
+    answers = cast(IO[bytes], writer.process.stdout)
+    oids = []
+    for start in range(0, len(folders), _TREES_AT_ONCE):
+        asked = folders[start : start + _TREES_AT_ONCE]
+        for folder in asked:
+            records = "".join([f"{header}\t{name}\0" for name, header in folder.items()])
+            questions.write(os.fsencode(f"{records}\0"))
+        questions.flush()
+        oids += [answers.readline().decode().strip() for _ in asked]
+    return oids

@@ -1,7 +1,5 @@
 """What every source of files can do, and which files are watched."""
 
-from __future__ import annotations
-
 import os
 import posixpath
 from abc import ABC, abstractmethod
@@ -60,7 +58,7 @@ class Source(ABC):
     def is_task_file(self, path: str) -> bool:
         return self.config.is_state_file(path) or self.carrier_of(path) is not None
 
-    def under(self, config: Config) -> Source:
+    def under(self, config: Config) -> "Source":
         """The same files, to be judged by other settings."""
         raise NotImplementedError
 
@@ -79,7 +77,7 @@ class Source(ABC):
         """Every state file, instruction file and file of a carrier."""
         return sorted({path for path in self._candidates() if is_watched(self.config, path)})
 
-    def detecting(self) -> Source:
+    def detecting(self) -> "Source":
         """The same files, with each preset that has a task file here among the carriers."""
         wide = self.under(self.config.with_presets())
         used = set(map(wide.carrier_of, wide.paths))

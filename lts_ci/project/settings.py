@@ -1,7 +1,5 @@
 """`.lts.toml`: the one optional settings file, at the repository root."""
 
-from __future__ import annotations
-
 import os
 from collections.abc import Iterable, Iterator, Mapping
 from typing import TYPE_CHECKING, Any, NamedTuple
@@ -39,7 +37,7 @@ class Config(NamedTuple):
     # What `probe_template` holds, where the settings come from git.
     probe_text: str | None = None
 
-    def judges_like(self, other: Config) -> bool:
+    def judges_like(self, other: "Config") -> bool:
         """Whether the rules find the same with either."""
         keys = (change.key for change in changed_settings(self, other))
         judging = ("state.", "rules.", "probe.", "carrier.", "ci.")
@@ -64,7 +62,7 @@ class Config(NamedTuple):
             and self.state_dir_named(folder) is not None
         )
 
-    def with_presets(self) -> Config:
+    def with_presets(self) -> "Config":
         """With each preset that is not named as a carrier too, marked as only detected."""
         named = {carrier.name for carrier in self.carriers}
         others = [c._replace(is_detected=True) for c in presets().values() if c.name not in named]
@@ -112,7 +110,7 @@ class Config(NamedTuple):
                 if f"/{path}".endswith(f"/{start}") and not self.excludes(folder):
                     yield folder, name
 
-    def with_links(self, targets: Iterable[tuple[str, str]]) -> Config:
+    def with_links(self, targets: Iterable[tuple[str, str]]) -> "Config":
         """`targets` gives the folder that a state directory really is, and the name it has."""
         new = {folder: name for folder, name in targets if not self.state_dir_named(folder)}
         return self._replace(linked={**self.linked, **new})
@@ -270,7 +268,7 @@ def _paths(typed: list[str]) -> tuple[str, ...]:
     return tuple(map(normal_path, typed))
 
 
-def _explain(fault: ValidationError) -> LtsError:
+def _explain(fault: "ValidationError") -> LtsError:
     from difflib import get_close_matches
 
     from lts_ci.text import quoted

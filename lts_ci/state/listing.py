@@ -1,7 +1,5 @@
 """The tasks of a project, with as little parsing as will do. Each session start loads this."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 

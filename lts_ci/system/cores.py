@@ -1,16 +1,13 @@
 """Sharing Python's own work among the cores, through forked copies of this process."""
 
-from __future__ import annotations
-
 import os
+import pickle
+import signal
 import sys
 import threading
 from collections.abc import Callable, Sequence
 from contextlib import ExitStack, suppress
-from typing import TYPE_CHECKING, Any, TypeVar
-
-if TYPE_CHECKING:
-    from multiprocessing.connection import Connection
+from typing import IO, Any, TypeVar
 
 _Item = TypeVar("_Item")
 _Result = TypeVar("_Result")
@@ -27,34 +24,32 @@ def shares(items: Sequence[_Item], smallest: int) -> list[Sequence[_Item]]:
 
 def side_by_side(work: Callable[[_Item], _Result], items: Sequence[_Item]) -> list[_Result]:
     """`work` must change nothing. What a copy fails to do is done here, and so raises here."""
-    from multiprocessing import get_context
-
-    forking, readers = get_context("fork"), {}
+    answers = {}
     with ExitStack() as stack:
         with suppress(OSError):  # no more processes may be started
             for number in range(1, len(items)):
-                reader, writer = forking.Pipe(duplex=False)
-                stack.enter_context(reader)
-                with writer:
-                    copy = forking.Process(
-                        target=_answer, args=(work, items[number], reader, writer)
-                    )
-                    copy.start()
-                stack.callback(copy.join)
-                stack.callback(copy.kill)
-                readers[number] = reader
+                answers[number] = _fork(work, items[number], stack)
         results = []
         for number, item in enumerate(items):
-            with suppress(KeyError, EOFError, OSError):
-                results.append(readers[number].recv())
+            with suppress(KeyError, EOFError, pickle.UnpicklingError):
+                results.append(pickle.load(answers[number]))
                 continue
             results.append(work(item))
         return results
 
 
-def _answer(
-    work: Callable[[Any], object], item: Any, reader: Connection, writer: Connection
-) -> None:
-    reader.close()  # so that the write fails, and does not wait, if the parent is killed
-    with suppress(BaseException):
-        writer.send(work(item))
+def _fork(work: Callable[[Any], object], item: object, stack: ExitStack) -> IO[bytes]:
+    """Gives the pipe that the result comes through. `stack` ends the copy."""
+    reading, writing = os.pipe()
+    reader = stack.enter_context(open(reading, "rb"))  # noqa: SIM115
+    with open(writing, "wb") as writer:
+        if not (copy := os.fork()):
+            try:
+                reader.close()  # so that the write fails, not waits, if the parent is killed
+                pickle.dump(work(item), writer)
+                writer.flush()
+            finally:
+                os._exit(0)
+    stack.callback(os.waitpid, copy, 0)
+    stack.callback(os.kill, copy, signal.SIGKILL)
+    return reader

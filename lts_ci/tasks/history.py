@@ -1,7 +1,5 @@
 """A task's turns so far: where each began and ended. A file of JSON lines, only appended to."""
 
-from __future__ import annotations
-
 import json
 import os
 import time

@@ -1,7 +1,5 @@
 """Finding the task that an id or a directory stands for. Most directories never open the store."""
 
-from __future__ import annotations
-
 import os
 from contextlib import suppress
 from typing import TYPE_CHECKING, NamedTuple
@@ -23,7 +21,7 @@ class TaskKey(NamedTuple):
     home: str
     id: str
 
-    def read(self) -> Task:
+    def read(self) -> "Task":
         from lts_ci.store import Store
         from lts_ci.tasks import records
 
@@ -109,7 +107,7 @@ def _hinted_key(folder: str) -> TaskKey | None:
     return TaskKey(home, task_id) if mark else None
 
 
-def _tasks(home: str, id_glob: str = "*") -> list[Task]:
+def _tasks(home: str, id_glob: str = "*") -> "list[Task]":
     from lts_ci.store import Store
 
     with Store(home) as store:

@@ -1,7 +1,5 @@
 """Whose turn it is. A turn belongs to the process or the host session that began it."""
 
-from __future__ import annotations
-
 import json
 import os
 import re
@@ -48,7 +46,7 @@ class Turn(NamedTuple):
         inherited = self.owner == os.environ.get(TURN_VARIABLE)
         return inherited or self.holder() in _lineage()
 
-    def gives_way_to(self, new: Turn, prompt: Prompt) -> bool:
+    def gives_way_to(self, new: "Turn", prompt: Prompt) -> bool:
         """Whether its owner is gone, or has come back to begin `new`.
 
         A host that an agent starts runs inside the first one, whose turn goes on.

@@ -4,7 +4,7 @@ from hypothesis import strategies as st
 from lts_ci.git.changes import ABSENT
 from lts_ci.git.listing import Entry
 from lts_ci.git.repo import Repo
-from lts_ci.git.trees import folders_of, patched_tree
+from lts_ci.git.trees import Patcher, folders_of
 
 PATHS = st.lists(st.sampled_from(["a", "a.b", "a-", "*", "中\n"]), min_size=1, max_size=3).map(
     "/".join
@@ -30,7 +30,8 @@ def test_a_patched_tree_is_the_one_that_git_s_index_gives(repo):
     def check(before, added, dropped):
         changes = {path: ABSENT for n, path in enumerate(before) if n in dropped} | added
         entries = {path: Entry(mode, blob) for path, mode in changes.items()}
-        patched = patched_tree(Repo(str(repo.path)), through_index(before), entries)
-        assert patched == through_index(before, changes)
+        with Patcher(Repo(str(repo.path)), through_index(before), [*before, *added]) as patcher:
+            assert patcher.tree(entries) == through_index(before, changes)
+            assert patcher.tree({}) == through_index(before)
 
     check()

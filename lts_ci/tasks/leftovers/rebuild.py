@@ -15,7 +15,7 @@ from lts_ci.git.head import read_small_file
 from lts_ci.git.listing import Entry
 from lts_ci.git.objects import Objects
 from lts_ci.git.repo import Repo
-from lts_ci.git.trees import patched_tree
+from lts_ci.git.trees import Patcher
 from lts_ci.git.worktrees import reached_only_by, write_bundle
 from lts_ci.system.home import lts_home
 from lts_ci.tasks.saving.leftover_refs import (
@@ -90,7 +90,8 @@ def _rebuild(repo: Repo, leftover: Leftover, parents: dict[str, list[str]]) -> N
         def copy(oid: str, on: list[str | None], message: str) -> str:
             judged = judged_changes(repo, objects, base, tree_changes(repo, base, oid))
             kept = {c.path: Entry(c.mode, c.oid) for c, reason in judged if not reason}
-            tree = patched_tree(repo, base, kept)
+            with Patcher(repo, base, kept) as patcher:
+                tree = patcher.tree(kept)
             objects.verify([tree])
             return commit_tree(repo, tree, on, message)
 

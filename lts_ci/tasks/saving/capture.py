@@ -11,10 +11,10 @@ from lts_ci.git.ignored import ignored_in
 from lts_ci.git.index import store_files
 from lts_ci.git.listing import Entry, unmerged_entries
 from lts_ci.git.repo import Repo
-from lts_ci.git.trees import folders_of, patched_tree
+from lts_ci.git.trees import folders_of
 from lts_ci.tasks.saving.hold_back import NESTED, SECRET, STUB, UNREADABLE, Judge
 from lts_ci.tasks.saving.inspect import Inspection
-from lts_ci.tasks.saving.new_secrets import SecretPlace
+from lts_ci.tasks.saving.outcome import SecretPlace
 
 CONVERTED, REPLACES_FOLDER = "converted", "replaces-folder"
 
@@ -29,6 +29,7 @@ class Capture:
         """`origin` is the checkout into which the work will be merged."""
         self._checkout = checkout
         status = checkout.status
+        self._patcher = checkout.start_patching()
         max_bytes = int(checkout.config.max_file_mb * 2**20)
         deleted = [*status.edits.deleted, *(c.path for c in status.staged if c.deleted)]
         self.judge = Judge(
@@ -91,7 +92,7 @@ class Capture:
     def tree_of(self, changes: tuple[Change, ...]) -> str:
         if changes not in self._trees:
             entries = {change.path: Entry(change.mode, change.oid) for change in changes}
-            tree = patched_tree(self._checkout.repo, self._checkout.base, entries)
+            tree = self._patcher.tree(entries)
             self._verify(tree, entries)
             self._trees[changes] = tree
         return self._trees[changes]
@@ -137,14 +138,14 @@ class Capture:
     def _store(self, paths: set[str]) -> dict[str, Entry]:
         """Write the files that pass into git's store."""
         checkout = self._checkout
-        self.held |= {
-            path: reason
-            for path in paths
-            if (reason := self._plain_text(path) or self.judge.file(path))
-        }
-        passed = sorted(paths - self.held.keys())
-        stored = store_files(checkout.repo, passed, checkout.status.indexed)
-        for path in set(passed) - stored.keys():
+
+        def passes(path: str) -> bool:
+            if reason := self._plain_text(path) or self.judge.file(path):
+                self.held[path] = reason
+            return path not in self.held
+
+        stored = store_files(checkout.repo, paths, checkout.status.indexed, passes)
+        for path in paths - self.held.keys() - stored.keys():
             if os.path.lexists(os.path.join(checkout.repo.root, path)):
                 self.held[path] = UNREADABLE
         # A process that is still writing may have added a secret since we looked.

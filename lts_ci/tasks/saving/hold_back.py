@@ -11,7 +11,8 @@ from lts_ci.git.ignored import would_ignore_folder
 from lts_ci.git.objects import Objects
 from lts_ci.git.repo import Repo
 from lts_ci.secrets import is_credentials_file
-from lts_ci.tasks.saving.new_secrets import BY_NAME, Baseline, NewSecrets, SecretPlace
+from lts_ci.tasks.saving.new_secrets import BY_NAME, Baseline, NewSecrets
+from lts_ci.tasks.saving.outcome import SecretPlace
 
 SECRET, TOO_LARGE, NESTED = "secret", "too-large", "nested-repository"
 COPIED, UNREADABLE = "copied-in", "unreadable"

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from functools import cached_property
 
 from lts_ci.errors import LtsError
@@ -17,6 +17,7 @@ from lts_ci.git.objects import Objects
 from lts_ci.git.repo import Repo, upwards
 from lts_ci.git.settings import setting
 from lts_ci.git.status import Scan, Status
+from lts_ci.git.trees import Patcher
 from lts_ci.git.worktrees import is_worktree_of
 from lts_ci.project.settings import CONFIG_FILE, Config, load_config
 from lts_ci.system.folders import is_within
@@ -41,6 +42,7 @@ class Inspection:
         self.folder = folder
         self._ours = ours
         self._monitor = monitor
+        self._closing = ExitStack()
         self.index = ScratchIndex.of(repo)
         self._scan = self._start_scan(early) if scan else None
         self.objects = Objects(repo)
@@ -72,7 +74,13 @@ class Inspection:
         except (LtsError, OSError):
             return Config(autocommit=False)
 
+    def start_patching(self) -> Patcher:
+        """Git gets ready to write the trees of these changes, and to read them back."""
+        self.objects.start()
+        return self._closing.enter_context(Patcher(self.repo, self.base, self.status.paths()))
+
     def close(self) -> None:
+        self._closing.close()
         if self._scan:
             self._scan.abandon()
         self.objects.close()

@@ -1,7 +1,5 @@
 """Leftover refs: `refs/archipelago/<namespace>/leftover-<n>`, created and never overwritten."""
 
-from __future__ import annotations
-
 import os
 import re
 from collections.abc import Mapping, Sequence

@@ -1,12 +1,9 @@
 """The first secret that a version of a file would add to the repository."""
 
-from __future__ import annotations
-
 import os
 from collections.abc import Collection, Iterator
 from contextlib import suppress
 from functools import cached_property
-from typing import NamedTuple
 
 from lts_ci.errors import LtsError
 from lts_ci.git.changes import GITLINK, SYMLINK, TREE
@@ -17,18 +14,13 @@ from lts_ci.git.repo import GitError, Repo
 from lts_ci.project.settings import CONFIG_FILE, Config, load_config, parse_config
 from lts_ci.secrets import Secret, find_secrets, is_credentials_file
 from lts_ci.secrets.filenames import is_env_file
-
-
-class SecretPlace(NamedTuple):
-    line: int | None  # None when the path itself is the cause
-    kind: str  # reads well in "holds {kind}"
-
+from lts_ci.tasks.saving.outcome import SecretPlace
 
 BY_NAME = SecretPlace(None, "credentials, going by its name")
 
 
 class NewSecrets:
-    def __init__(self, root: str, base: Baseline) -> None:
+    def __init__(self, root: str, base: "Baseline") -> None:
         self._root = root
         self._base = base
 

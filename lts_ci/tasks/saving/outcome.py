@@ -1,16 +1,11 @@
 """What the end of a turn did, and how that is told."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping, Sequence
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any, NamedTuple
 
 from lts_ci.secrets import mask
+from lts_ci.tasks.reasons import Reason
 from lts_ci.text import count, listed
-
-if TYPE_CHECKING:
-    from lts_ci.tasks.reasons import Reason
-    from lts_ci.tasks.saving.new_secrets import SecretPlace
 
 NONE, COMMITTED, SNAPSHOT, BLOCKED = "none", "committed", "snapshot", "blocked"
 _ADVICE = {
@@ -19,6 +14,11 @@ _ADVICE = {
     "replaces-folder": "A merge would delete the ignored folder of that name. Rename the file.",
     "outside-link": "A merge would put such a link in other checkouts. Ignore it, or commit it.",
 }
+
+
+class SecretPlace(NamedTuple):
+    line: int | None  # None when the path itself is the cause
+    kind: str  # reads well in "holds {kind}"
 
 
 class Outcome(NamedTuple):
