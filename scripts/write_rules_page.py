@@ -15,8 +15,12 @@ def row(rule: Rule) -> str:
 
 
 def section(rule: Rule) -> str:
+    """The first line of `why` is the reason. Each further line is a condition, and a bullet."""
+    reason, *conditions = rule.why.split("\n")
+    bullets = "".join(f"\n- {condition}" for condition in conditions)
+    body = f"{reason}\n{bullets}".rstrip()
     return (
-        f"\n## {rule.id}\n\n{rule.summary}\n\n{rule.why}\n\n"
+        f"\n## {rule.id}\n\n{rule.summary}\n\n{body}\n\n"
         f"Before:\n\n```text\n{rule.before}\n```\n\nAfter:\n\n```text\n{rule.after}\n```\n"
     )
 

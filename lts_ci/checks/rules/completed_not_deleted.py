@@ -38,9 +38,9 @@ RULE = Rule(
     "completed-not-deleted",
     "error",
     summary="A completed task's file is still there, with no `retained_reason`.",
-    why="Finished state goes stale, and misleads the sessions that find it. This is an error in "
-    "`lts ci` and `lts audit`, and a warning before that. It covers the carriers that have an "
-    "`archive` hint.",
+    why="Finished state goes stale, and misleads the sessions that find it.\n"
+    "It is an error in `lts ci` and `lts audit`, and a warning elsewhere.\n"
+    "It covers the carriers that have an `archive` hint.",
     before="status: completed",
     after='status: completed\nretained_reason: "The runbook links to its rollback notes"',
     on_state=check,

@@ -56,8 +56,11 @@ RULE = Rule(
     "error",
     summary="The task is `completed`, but the file says otherwise.",
     why="The protocol allows `completed` only with the criteria met, evidence recorded and no "
-    "blocker left. So these are errors: no evidence, a failed `lts state verify`, an unticked "
-    "box under the goal or the blockers, `blocked_on` set, and an open milestone.",
+    "blocker left.\n"
+    "There must be evidence, and no failed `lts state verify`.\n"
+    "Every box under the goal and the blockers must be ticked.\n"
+    "`blocked_on` must be empty.\n"
+    "No milestone may be open.",
     before="status: completed\n…\n## Evidence\n\nTBD",
     after="status: completed\n…\n## Evidence\n\n- `pytest`: 214 passed",
     on_state=check,

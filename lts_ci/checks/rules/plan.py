@@ -76,10 +76,12 @@ RULE = Rule(
     "plan",
     "error",
     summary="The milestone table of a 1.2.0 file is missing or contradicts itself.",
-    why="Progress and the next milestone are derived from this table. These are errors: no table, "
-    "an unknown status, a repeated ID, a dependency that is circular or names a missing "
-    "milestone, a completed milestone with no evidence, and a `current_milestone` that is not in "
-    "the table.",
+    why="Progress and the next milestone come from this table.\n"
+    "Each status must be a known one.\n"
+    "No ID may repeat.\n"
+    "No dependency may be circular, or name a missing milestone.\n"
+    "A completed milestone must have evidence.\n"
+    "`current_milestone` must be in the table.",
     before="| M2 | Backfill | done | M1 | Row counts match | |",
     after="| M2 | Backfill | completed | M1 | Row counts match | 181 of 181 partitions |",
     on_state=check,

@@ -132,12 +132,15 @@ RULE = Rule(
     "probe-drift",
     "error",
     summary="A probe in an agent instruction file has been changed or damaged.",
-    why="The probe is what makes a new session look for unfinished tasks, and every session obeys "
-    "it. These are errors: changed text (reflowing is no change), a missing or doubled marker, "
-    "two probes in one file, and no probe in a file that `probe.files` lists. These are warnings: "
-    "a version that we do not know, unfinished state in a directory that the probe does not name, "
-    "a carrier whose files have changed since the probe named it, "
-    "and a probe that its host will not load. Having no probe is fine.",
+    why="The probe makes a new session look for unfinished tasks, and every session obeys it. "
+    "Having none is fine.\n"
+    "Changed text is an error, but reflowing is no change.\n"
+    "A missing or doubled marker is an error, and so are two probes in one file.\n"
+    "No probe in a file that `probe.files` lists is an error.\n"
+    "An unknown version is a warning.\n"
+    "Unfinished state in a directory that the probe does not name is a warning.\n"
+    "A carrier whose files have changed since the probe named it is a warning.\n"
+    "A probe that a host will not load is a warning, unless another reaches that host.",
     before="<!-- long-task-state:auto-discovery v1-en -->\n…\n- Take over any task that you find.",
     after="lts probe install --upgrade AGENTS.md",
     on_project=check,

@@ -61,11 +61,13 @@ RULE = Rule(
     _ID,
     "error",
     summary="A commit adds or edits a state file, and changes nothing else.",
-    why="The protocol puts each state update in the commit of the work that it describes, so that "
-    "history shows work and the state is true at each commit. Merges, deletions and pure moves "
-    "pass, and so does a commit with `Lts-Allow: progress-only <reason>` in its message. A fixup "
-    "can be committed, and must be squashed before the push. The audit only counts these commits. "
-    'With `ci.merge = "squash"`, a pull request is judged by its net change instead.',
+    why="State belongs in the commit of the work that it describes, so that history shows work "
+    "and the state is true at each commit.\n"
+    "Merges, deletions and pure moves pass.\n"
+    "So does a commit with `Lts-Allow: progress-only <reason>` in its message.\n"
+    "A fixup must be squashed before the push.\n"
+    "The audit only counts these commits.\n"
+    'With `ci.merge = "squash"`, a pull request is judged by its net change.',
     before='git commit -m "progress" .long-task-state/PAY-482.md',
     after="git add .long-task-state/PAY-482.md\ngit commit --amend --no-edit",
     on_commit=check,

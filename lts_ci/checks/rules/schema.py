@@ -65,9 +65,9 @@ RULE = Rule(
     "schema",
     "error",
     summary="The frontmatter fails the schema of its protocol version.",
-    why="Agents and tools decide from these fields whether to resume a task, and who holds it. "
-    "The schema is `schemas/state.schema.json`. Keys of your own are allowed. A carrier's "
-    "files are held only to the team's own `schema`, if it names one.",
+    why="Agents and tools decide from these fields whether to resume a task, and who holds it.\n"
+    "The schema is `schemas/state.schema.json`, and allows keys of your own.\n"
+    "A carrier's files are held only to its own `schema`, if it names one.",
     before="status: in progress\nupdated_at: 2026-12-14",
     after="status: active\nupdated_at: 2026-12-14T16:42+08:00",
     on_file=check,

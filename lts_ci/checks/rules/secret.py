@@ -124,10 +124,10 @@ RULE = Rule(
     "secret",
     "error",
     summary="A token, key or password is written out.",
-    why="State files are committed, and are read into every session that resumes the task. "
-    "Hashes, UUIDs, variable names, vault paths, placeholders and redacted values are not "
-    "secrets. No output ever shows the value. A carrier's files and its `folder` are searched "
-    "too.",
+    why="State files are committed, and are read into every session that resumes the task.\n"
+    "Hashes, UUIDs, variable names, vault paths, placeholders and redacted values pass.\n"
+    "A carrier's files and its `folder` are searched too.\n"
+    "No output shows the value.",
     before="Logged in to staging with the password <the password itself>.",
     after="Logged in to staging with the password in `secret/staging/admin`.",
     on_file=check,

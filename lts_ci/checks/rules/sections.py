@@ -39,8 +39,10 @@ RULE = Rule(
     "sections",
     "error",
     summary="A core section is missing, or there twice.",
-    why="Whoever resumes looks for each kind of fact in one place. Order is free, a section may "
-    "be empty, and a heading may carry numbering, emphasis, emoji or a translation.",
+    why="Whoever resumes looks for each kind of fact in one place.\n"
+    "Order is free.\n"
+    "A section may be empty.\n"
+    "A heading may carry numbering, emphasis, emoji or a translation.",
     before="## Current state\n\n## Key decisions",
     after="## Current state\n\n## Constraints\n\n## Key decisions",
     on_state=check,

@@ -38,9 +38,9 @@ RULE = Rule(
     "stale",
     "warning",
     summary=f"An unfinished task has not been updated for {STALE_DAYS} days.",
-    why="New sessions keep being offered a task that may have been dropped. Only `lts audit` "
-    "reports this, so that time alone never changes what a commit or a pipeline says. A "
-    "carrier's task is dated by its last commit.",
+    why="New sessions keep being offered a task that may have been dropped.\n"
+    "Only `lts audit` reports this, so that time alone never fails a commit or a pipeline.\n"
+    "A carrier's task is dated by its last commit.",
     before="status: active\nupdated_at: 2025-01-06T09:00Z",
     after="git rm .long-task-state/dropped-task.md",
     on_state=check,

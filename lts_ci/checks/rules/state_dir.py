@@ -33,10 +33,11 @@ RULE = Rule(
     "error",
     summary="A committed state directory or carrier is a submodule, or a link to another folder.",
     why="No commit holds the files of a submodule or of a link out of the repository, so the CI "
-    "gate cannot read them. The gates follow a link inside the repository, but git does not: its "
-    "files get no merge driver, and a checkout without links has no tasks. A link to a folder "
-    "that `state.dirs` names passes. For a carrier the gates follow no link, so one passes only "
-    "if the carrier also has its files by their own paths.",
+    "gate cannot read them.\n"
+    "The gates follow a link inside the repository, but git does not: its files get no merge "
+    "driver, and a checkout without links has no tasks.\n"
+    "A link to a folder that `state.dirs` names passes.\n"
+    "A carrier's link passes only if the carrier also has the files by their own paths.",
     before="ln -s docs/state .long-task-state",
     after='[state]\ndirs = ["docs/state"]',
     on_project=check,

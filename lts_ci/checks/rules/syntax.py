@@ -11,10 +11,12 @@ RULE = Rule(
     "error",
     summary="The file cannot be read as a state file.",
     why="A new session finds tasks by their frontmatter, so a file that does not parse is a lost "
-    "task. This covers missing frontmatter, invalid YAML, a repeated key, bytes that are not "
-    "UTF-8, conflict markers outside code blocks, a symbolic link, and the limits: 1 MiB for the "
-    "file, 64 KiB and 20 levels for the frontmatter, and no YAML aliases. A carrier's "
-    "file needs no frontmatter, and may be JSON or YAML.",
+    "task.\n"
+    "The file must be UTF-8, at most 1 MiB, and no symbolic link.\n"
+    "It must have no conflict markers outside code blocks.\n"
+    "The frontmatter must be valid YAML, with no repeated key or alias.\n"
+    "Its limits are 64 KiB and 20 levels.\n"
+    "A carrier's file needs no frontmatter, and may be JSON or YAML.",
     before="maintainer: @codex",
     after='maintainer: "@codex"',
     on_file=check,

@@ -27,10 +27,10 @@ RULE = Rule(
     "unfinished-on-default",
     "off",
     summary="A change would bring an unfinished task onto the default branch.",
-    why="Every branch that is cut afterwards has a copy of the task, and its sessions are offered "
-    "it. Only `lts ci` reports this, for the tasks that a pull request or push into the default "
-    "branch adds or edits. It covers the carriers that have an `archive` hint; the others, such "
-    "as a backlog, keep open tasks there by design.",
+    why="Every later branch has a copy of the task, and its sessions are offered it.\n"
+    "Only `lts ci` reports this, for the tasks that a pull request or push adds or edits.\n"
+    "It covers the carriers that have an `archive` hint. Others, such as a backlog, keep open "
+    "tasks there by design.",
     before="status: active  # in a pull request into main",
     after="lts state complete PAY-482",
     on_state=check,
