@@ -6,20 +6,11 @@ from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import contextmanager
 from typing import NamedTuple
 
-from lts_ci.git.ancestry import BRANCHES, FETCHED_HANDOFFS, HANDOFFS, branch_name, is_null
-from lts_ci.git.head import returning_branch
-from lts_ci.git.repo import GitError, Repo, split_nul
-from lts_ci.git.worktrees import git_dir_of
+from lts_ci.git.ancestry import BRANCHES, FETCHED_HANDOFFS, HANDOFFS, branch_name
+from lts_ci.git.repo import Repo, split_nul
 
 _REMOTE_BRANCHES = "refs/remotes/"
-_TRIES = 3
 _SCANS_AT_ONCE = 8
-
-
-class Checkout(NamedTuple):
-    path: str
-    commit: str | None
-    branch: str | None  # also the branch that is being rebased or bisected
 
 
 class Ref(NamedTuple):
@@ -54,25 +45,6 @@ class Uncommitted(NamedTuple):
 
 
 Scans = Mapping[str, Future[Uncommitted]]
-
-
-def list_checkouts(repo: Repo, tries: int = _TRIES) -> list[Checkout]:
-    """The main one comes first. In a bare repository it is the git folder."""
-    try:
-        listed = os.fsdecode(repo.run("worktree", "list", "--porcelain", "-z"))
-    except GitError:  # git trips over a worktree that is just being added
-        if tries == 1:
-            raise
-        return list_checkouts(repo, tries - 1)
-    checkouts = []
-    for record in listed.split("\0\0")[:-1]:
-        facts = dict(line.partition(" ")[::2] for line in record.split("\0"))
-        path, commit = os.path.realpath(facts["worktree"]), facts.get("HEAD")
-        branch = facts.get("branch") or returning_branch(git_dir_of(path) or f"{path}/.git")
-        checkouts.append(
-            Checkout(path, None if is_null(commit) else commit, branch_name(branch) or None)
-        )
-    return checkouts
 
 
 def list_tips(repo: Repo) -> dict[str, Ref]:

@@ -4,8 +4,9 @@ import os
 import re
 from collections.abc import Iterable, Mapping
 from contextlib import suppress
+from typing import NamedTuple
 
-from lts_ci.git.ancestry import REMOTE_DEFAULT, known_commits
+from lts_ci.git.ancestry import REMOTE_DEFAULT, branch_name, is_null, known_commits
 from lts_ci.git.head import read_small_file, returning_branch
 from lts_ci.git.history import commit_parents
 from lts_ci.git.index import is_whole
@@ -21,6 +22,13 @@ _POINTERS = (
     *("rebase-merge/autostash", "rebase-merge/orig-head"),
     "logs/HEAD",
 )
+_TRIES = 3
+
+
+class Checkout(NamedTuple):
+    path: str
+    commit: str | None
+    branch: str | None  # also the branch that is being rebased or bisected
 
 
 def register(repo: Repo, path: str, branch: str) -> None:
@@ -92,24 +100,33 @@ def is_linked(path: str, git_dir: str) -> bool:
     ) == os.path.realpath(f"{path}/.git")
 
 
+def list_checkouts(repo: Repo, tries: int = _TRIES) -> list[Checkout]:
+    """The main one comes first. In a bare repository it is the git folder."""
+    try:
+        listed = os.fsdecode(repo.run("worktree", "list", "--porcelain", "-z"))
+    except GitError:  # git trips over a worktree that is just being added
+        if tries == 1:
+            raise
+        return list_checkouts(repo, tries - 1)
+    checkouts = []
+    for record in listed.split("\0\0")[:-1]:
+        facts = dict(line.partition(" ")[::2] for line in record.split("\0"))
+        path, commit = os.path.realpath(facts["worktree"]), facts.get("HEAD")
+        branch = facts.get("branch") or returning_branch(git_dir_of(path) or f"{path}/.git")
+        checkouts.append(
+            Checkout(path, None if is_null(commit) else commit, branch_name(branch) or None)
+        )
+    return checkouts
+
+
 def checked_out(repo: Repo) -> dict[str, str]:
     """The worktree of each branch that is checked out, rebased or bisected, the main one first."""
     with locked(repo.common_dir):
-        records = split_nul(repo.run("worktree", "list", "--porcelain", "-z"))
-    branches, path = {}, ""
-    for record in records:
-        name, _, value = record.partition(" ")
-        if name == "worktree":
-            path = value
-        elif name == "branch":
-            branches[value.removeprefix("refs/heads/")] = path
-        elif name == "detached" and (back := returning_branch(git_dir_of(path) or f"{path}/.git")):
-            branches[back] = path
-    return branches
+        return {each.branch: each.path for each in list_checkouts(repo) if each.branch}
 
 
 def main_worktree(repo: Repo) -> str:
-    return split_nul(repo.run("worktree", "list", "--porcelain", "-z"))[0].partition(" ")[2]
+    return list_checkouts(repo)[0].path
 
 
 def last_commit(worktree: Repo, branch: str, is_on_it: bool) -> str | None:

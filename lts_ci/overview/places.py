@@ -8,7 +8,8 @@ from lts_ci.errors import LtsError
 from lts_ci.git.ancestry import REMOTE_DEFAULT, branch_ref
 from lts_ci.git.head import Head
 from lts_ci.git.repo import find_root
-from lts_ci.git.survey import Checkout, Ref
+from lts_ci.git.survey import Ref
+from lts_ci.git.worktrees import Checkout
 from lts_ci.store import Store
 from lts_ci.system.folders import is_within
 from lts_ci.system.home import home_of_worktree, lts_home

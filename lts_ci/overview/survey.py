@@ -7,7 +7,8 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from lts_ci.git.ancestry import branch_ref
 from lts_ci.git.repo import Repo
-from lts_ci.git.survey import Checkout, Ref, list_checkouts, list_tips, scanning
+from lts_ci.git.survey import Ref, list_tips, scanning
+from lts_ci.git.worktrees import Checkout, list_checkouts
 
 if TYPE_CHECKING:
     from lts_ci.overview.measure import Measured

@@ -12,7 +12,7 @@ from lts_ci.git.commits import list_refs, upstream_of
 from lts_ci.git.merged import compare
 from lts_ci.git.reflogs import has_no_work, moves
 from lts_ci.git.repo import Repo
-from lts_ci.git.survey import list_checkouts
+from lts_ci.git.worktrees import list_checkouts
 from lts_ci.project.settings import Config, load_config
 from lts_ci.store import Store
 from lts_ci.tasks import records
