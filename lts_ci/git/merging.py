@@ -12,7 +12,7 @@ _NO_HOOKS = ("pre-commit", "pre-merge-commit", "prepare-commit-msg", "commit-msg
 # Spelled out, because users' settings change each of these.
 _PLAIN_MERGE = (
     *("--strategy=ort", "--ff", "--commit", "--no-squash", "--no-autostash"),
-    *("--no-verify-signatures", "--no-rerere-autoupdate", "--no-gpg-sign"),
+    *("--no-verify-signatures", "--no-gpg-sign"),
 )
 
 
@@ -20,6 +20,8 @@ def merge(repo: Repo, commit: str, message: str) -> bool:
     """False if it stops at a conflict. `repo` is an unattended one."""
     if setting(repo, key := f"branch.{repo.branch()}.mergeOptions"):
         repo = repo.using(f"{key}=")
+    # Rerere would take the markers out, and that passes for someone's choice.
+    repo = repo.using("rerere.enabled=false")
     try:
         _quietly(repo).run("merge", *_PLAIN_MERGE, "-q", "-m", message, commit)
     except GitError:

@@ -182,3 +182,15 @@ def test_status_and_the_list_say_what_became_of_a_handoff(repo, remote):
     assert [each["landed"] for each in repo.json("task", "resume")["handoffs"]] == [False]
     task.land()
     assert [each["landed"] for each in repo.json("task", "resume")["handoffs"]] == [True]
+
+
+def test_undo_in_a_resumed_task_keeps_what_was_handed_off(repo, remote):
+    task = Task.open(repo, "--name", "refunds")
+    task.write("draft.py", "1\n")
+    task.lts("task", "handoff")
+    resumed = resume(clone(remote, "other"))
+    resumed.write("later.py", "2\n")
+    resumed.lts("turn", "end")
+    resumed.lts("task", "undo")
+    assert resumed.git("status", "--porcelain") == "?? draft.py"
+    assert resumed.read("draft.py") == "1\n"

@@ -124,3 +124,23 @@ def test_a_target_that_is_rewritten_after_a_sync_gets_the_tasks_deletion(task, r
     task.turn("rm two.py")
     repo.git("commit", "-q", "--amend", "-m", "Reworded")
     assert [each["path"] for each in task.land()["files"]] == ["one.py", "two.py"]
+
+
+def test_a_recorded_resolution_is_no_choice(task, repo):
+    for key in ("rerere.enabled", "rerere.autoupdate"):
+        repo.git("config", key, "true")
+    task.turn("echo task > app.py")
+    repo.commit({"app.py": "main\n"})
+    task.git("merge", "main", status=1)
+    task.write("app.py", "recorded\n")
+    task.git("rerere")
+    task.git("merge", "--abort")
+    task.end_turn()
+    assert task.refuses_to_land("--dry-run") == "conflict"
+    error = task.json("task", "sync", status=1)["error"]
+    assert (error["code"], "at: app.py." in error["message"]) == ("conflict", True)
+    assert "<<<<<<<" in task.read("app.py")
+    assert task.refuses_to_land("--dry-run") == task.refuses_to_land() == "conflict"
+    task.turn("echo both > app.py")
+    task.land()
+    assert repo.read("app.py") == "both\n"
