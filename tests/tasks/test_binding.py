@@ -75,9 +75,19 @@ def test_an_agent_in_our_turn_cannot_consent(task, launcher):
     assert "inside-turn" in task.lts(*inner, "task", "approve", pending["id"], status=1).stderr
 
 
-def test_dirty_counts_untracked_and_hidden_changes(repo):
+@pytest.mark.parametrize("flag", ["--assume-unchanged", "--skip-worktree"])
+def test_an_edit_that_git_is_told_to_overlook_is_named_and_never_overwritten(repo, flag):
+    repo.git("update-index", flag, "app.py")
+    repo.write("app.py", "local\n")
+    opened = repo.json(*OPEN, "--yes")
+    assert opened["card"]["unseen"] == ["app.py"]
+    Checkout(opened["path"]).write("app.py", "task\n")
+    assert repo.refusal("task", "land", opened["id"]) == "would-overwrite"
+    assert repo.read("app.py") == "local\n"
+
+
+def test_dirty_counts_untracked_files_whatever_git_shows(repo):
     repo.git("config", "status.showUntrackedFiles", "no")
-    repo.git("update-index", "--assume-unchanged", "app.py")
     repo.write("app.py", "edited\n")
     repo.write("new/file.txt", "x")
     assert "2 uncommitted changes" in assert_refused(repo, "dirty")["message"]

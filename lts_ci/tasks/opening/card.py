@@ -94,16 +94,14 @@ def _propose_worktree(
             raise Refusal("no-commits", f"{repo.root} has no commits.", "Make a first commit.")
         changed = checkout.status.paths() - set(states)
         staying = sorted(filter(checkout.config.is_state_path, changed))
-        dirty = _without_stubs(checkout, changed.difference(staying))
-        if dirty and not request.base:
-            hidden = listed(sorted(checkout.status.hidden.paths()), 3)
-            flags = (
-                f" Git hides {hidden} behind skip-worktree or assume-unchanged." if hidden else ""
-            )
+        unseen = _without_stubs(checkout, changed.difference(staying))
+        # An edit that git is told to overlook is meant to stay here, and cannot be stashed.
+        local = checkout.status.hidden.paths() - {each.path for each in checkout.status.staged}
+        if (dirty := [path for path in unseen if path not in local]) and not request.base:
             raise Refusal(
                 "dirty",
                 f"{repo.root} has {count(len(dirty), 'uncommitted change')}: {listed(dirty, 5)}.",
-                f"The task would not see them. Commit or stash them, or add --base HEAD.{flags}",
+                "The task would not see them. Commit or stash them, or add --base HEAD.",
             )
     target = target_branch(repo, request.into, head.branch)
     start = (request.base and repo.commit_id(request.base)) or head.commit
@@ -131,7 +129,7 @@ def _propose_worktree(
         staying=staying,
         target=target,
         base=start if request.base or start != head.commit else None,
-        unseen=dirty,
+        unseen=unseen,
         setup=setup or None,
         goal=request.goal,
     )
