@@ -3,7 +3,7 @@
 import os
 import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from typing import Any, NamedTuple
 
 from lts_ci.api.findings import checked
@@ -14,7 +14,6 @@ from lts_ci.git.ancestry import shallow_edge
 from lts_ci.git.repo import Repo
 from lts_ci.git.worktrees import has_checkout, outside_sparse_checkout
 from lts_ci.hosts.instructions import WATCHED_ENDINGS
-from lts_ci.hosts.registry import all_hosts
 from lts_ci.overview.history import Tally as Tally
 from lts_ci.overview.history import Week as Week
 from lts_ci.overview.history import weeks_of
@@ -22,7 +21,7 @@ from lts_ci.overview.model import Milestones as Milestones
 from lts_ci.overview.summary import Details as Details
 from lts_ci.overview.survey import Survey, survey
 from lts_ci.overview.versions import Version, current
-from lts_ci.probes.status import ProbeStatus, probe_status
+from lts_ci.probes.status import ProbeStatus, hosts_in_use, probe_status
 from lts_ci.project.carriers import DATA_ENDINGS
 from lts_ci.project.root import Project, bare_repo, existing
 from lts_ci.project.sources import Source, Stored, WorkingTree
@@ -80,9 +79,10 @@ class Audit(NamedTuple):
 
 def audit_all(directories: Sequence[str], options: Options) -> list[Audit]:
     """Of several repositories, each has its own name, and one that is unreadable hides no other."""
-    roots = [*{(bare_repo(each) or Project(existing(each))).root: None for each in directories}]
+    checkouts = _by_repository(directories)
+    roots = list(checkouts)
     if len(roots) == 1:
-        return [audit(roots[0], options)]
+        return [_audit_with(roots[0], checkouts[roots[0]], options)]
     names = [os.path.basename(root) for root in roots]
     audits = []
     for root, name in zip(roots, names, strict=True):
@@ -90,12 +90,41 @@ def audit_all(directories: Sequence[str], options: Options) -> list[Audit]:
             above = os.path.commonpath([os.path.dirname(each) for each in twins])
             name = os.path.relpath(root, above).replace(os.sep, "/")
         try:
-            audits.append(audit(root, options)._replace(name=masked(name)))
+            audits.append(_audit_with(root, checkouts[root], options)._replace(name=masked(name)))
         except (LtsError, OSError) as error:
             said, hint = f"{name} was not audited: {error}", getattr(error, "hint", None)
             failure = Finding("unreadable-repository", "error", None, None, said, hint)
             audits.append(masked(Audit(name, findings=[failure])))
     return audits
+
+
+def _by_repository(directories: Sequence[str]) -> dict[str, list[str]]:
+    """For each repository, one root and the others that were named. The main one sees them all."""
+    groups: dict[str, list[str]] = {}
+    for directory in directories:
+        project = Project(existing(directory))
+        repo = bare_repo(directory) or project.repo
+        key = root = repo.root if repo else project.root
+        with suppress(LtsError):  # its audit will say what is wrong
+            key = os.path.realpath(repo.common_dir) if repo else root
+        if root not in groups.setdefault(key, []):
+            groups[key].append(root)
+    main_first = (
+        sorted(roots, key=lambda root: os.path.isfile(f"{root}/.git")) for roots in groups.values()
+    )
+    return {first: others for first, *others in main_first}
+
+
+def _audit_with(root: str, others: list[str], options: Options) -> Audit:
+    """The repository's other worktrees add only the findings that are their own."""
+    whole = audit(root, options)
+    findings, seen = list(whole.findings), set(whole.findings)
+    for other in others:
+        place = masked(os.path.relpath(other, root).replace(os.sep, "/"))
+        own = [each for each in audit(other).findings if each not in seen]
+        seen.update(own)
+        findings += (e._replace(path=f"{place}/{e.path}" if e.path else place) for e in own)
+    return whole._replace(findings=findings)
 
 
 def audit(directory: str, options: Options | None = None) -> Audit:
@@ -127,7 +156,7 @@ def audit(directory: str, options: Options | None = None) -> Audit:
         versions = current(own, found.in_worktrees, found.on_refs)
         tasks = [_task_row(version, options.details) for version in versions]
         branches = task_branches(repo) if repo else []
-        hosts = list(_hosts_in_use(source, probes, {branch.agent for branch in branches}))
+        hosts = list(hosts_in_use(source, probes, {branch.agent for branch in branches}))
     notes += _unread(found)
     if repo is None:
         reason = "Git is not available" if project.repo else "This is not a git checkout"
@@ -168,23 +197,6 @@ def _unread(found: Survey) -> Iterator[str]:
     for place in (at.place for at in found.places):
         if place.problem and place.tip and not place.is_readable:
             yield f"The worktree of {place.branch or place.path} was not read: {place.problem}"
-
-
-def _hosts_in_use(source: Source, probes: list[ProbeStatus], agents: set[str]) -> Iterator[str]:
-    """An instruction file that several hosts load only shows that the first of them is used."""
-    loads = {probe.host: probe.loads for probe in probes}
-    claimed: set[str] = set()
-    for host in all_hosts():
-        folder = host.settings_file.partition("/")[0] + "/"
-        files = {path.rpartition("/")[2] for path in loads[host.name]} - claimed
-        if (
-            host.instruction_file in files
-            or any(path.startswith(folder) for path in source.paths)
-            or any(agent.startswith(host.name) for agent in agents)
-            or source.read(host.settings_file)
-        ):
-            yield host.name
-        claimed.add(host.instruction_file)
 
 
 def _task_row(version: Version, details: bool) -> TaskRow:

@@ -35,4 +35,4 @@ def _audit(args: Args) -> int:
 
         write_screen(audits, args.all, stream)
 
-    return deliver(args, as_report(audits), on_terminal)
+    return deliver(args, as_report(audits, args.all), on_terminal)

@@ -1,5 +1,6 @@
 """For each host: what a new session loads, and whether a sound probe is in it."""
 
+from collections.abc import Iterator
 from typing import NamedTuple
 
 from lts_ci.checks.probes import files_of, host_probes, team_template
@@ -22,6 +23,23 @@ def probe_status(source: Source, folder: str = "") -> list[ProbeStatus]:
     """For a session started in `folder`, which is relative to the root."""
     files, template = files_of(source), team_template(source)
     return [_status(host, files, folder, template) for host in all_hosts()]
+
+
+def hosts_in_use(source: Source, probes: list[ProbeStatus], agents: set[str]) -> Iterator[str]:
+    """An instruction file that several hosts load only shows that the first of them is used."""
+    loads = {probe.host: probe.loads for probe in probes}
+    claimed: set[str] = set()
+    for host in all_hosts():
+        folder = host.settings_file.partition("/")[0] + "/"
+        files = {path.rpartition("/")[2] for path in loads[host.name]} - claimed
+        if (
+            host.instruction_file in files
+            or any(path.startswith(folder) for path in source.paths)
+            or any(agent.startswith(host.name) for agent in agents)
+            or source.read(host.settings_file)
+        ):
+            yield host.name
+        claimed.add(host.instruction_file)
 
 
 def _status(host: Host, files: Files, folder: str, template: str | None) -> ProbeStatus:

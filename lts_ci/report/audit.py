@@ -15,6 +15,7 @@ from lts_ci.text import count
 Cells = Sequence[str]
 
 _LONG_WORK_SECONDS = 0.5
+_MOST_COMPLETED = 10
 _PROBE_WORDS = {
     "ok": "probe loaded",
     "none": "no probe",
@@ -23,9 +24,17 @@ _PROBE_WORDS = {
 }
 
 
-def as_report(audits: Sequence[Audit]) -> Report:
-    """With several repositories, each path, row and note starts with its repository's name."""
+def as_report(audits: Sequence[Audit], whole: bool = False) -> Report:
+    """With several repositories, each path, row and note starts with its repository's name.
+
+    Unless `whole` is asked for, the table only counts a long list of completed tasks.
+    """
     several = len(audits) > 1
+    completed = sum(row.status == "completed" for each in audits for row in each.tasks)
+    is_cut = completed > _MOST_COMPLETED and not whole
+
+    def task_rows(audit: Audit) -> Iterator[Cells]:
+        return (_task_cells(row) for row in audit.tasks if not is_cut or row.status != "completed")
 
     def table(title: str, header: Sequence[str], rows: Callable[[Audit], Iterable[Cells]]) -> Table:
         cells = [[*[each.name] * several, *row] for each in audits for row in rows(each)]
@@ -34,7 +43,7 @@ def as_report(audits: Sequence[Audit]) -> Report:
     task_header = ("Path", "Title", "Status", "Maintainer", "Age", "Milestones", "Branch")
     branch_header = ("Branch", "Title", "Commits", "Leftovers", "Worktree")
     tables = [
-        table("Tasks", task_header, lambda audit: map(_task_cells, audit.tasks)),
+        table("Tasks", task_header, task_rows),
         table("Task branches", branch_header, lambda audit: map(_branch_cells, audit.branches)),
         table("Probes", ("Host", "Probe"), lambda audit: map(_probe_cells, probes_in_use(audit))),
     ]
@@ -58,8 +67,9 @@ def as_report(audits: Sequence[Audit]) -> Report:
         summary += f" and {count(carried, 'carrier file')}"
     summary += f" in {len(audits):,} repositories" * several
     history = [f"History: {history_words(tally)}."] if tally else []
+    cut = [f"Not listed: {count(completed, 'completed task')}; --all shows them."] * is_cut
     filled = [table for table in tables if table.rows]
-    return Report(findings, summary, [*history, *notes], extra, filled, audits=audits)
+    return Report(findings, summary, [*cut, *history, *notes], extra, filled, audits=audits)
 
 
 def probes_in_use(audit: Audit) -> list[ProbeStatus]:

@@ -166,3 +166,30 @@ def test_a_merge_state_that_is_unknown_comes_with_its_reason(repo):
     write_screen(audits, False, terminal, 50)
     for shown in (terminal.getvalue(), *(render(form, as_report(audits)) for form in FORMS)):
         assert ("it lacks contents" in shown, "2 unmerged" in shown) == (True, False)
+
+
+@pytest.mark.parametrize("order", [1, -1])
+def test_a_repository_counts_once_and_each_named_checkout_is_checked(repo, tmp_path, order):
+    work(repo, {STATE: state_text(updated_at="2020-01-01T00:00Z")})
+    repo.git("worktree", "add", "-q", "../linked")
+    (tmp_path / "alias").symlink_to(repo.path)
+    Checkout(tmp_path / "linked").write(NEW, "broken")
+    alone = repo.json("audit")
+    report = repo.json("audit", *[".", ".git", "../alias", "../linked"][::order], status=1)
+    assert [each["path"] for each in report["tasks"]] == [NEW, STATE]
+    assert report["repositories"] == alone["repositories"]
+    assert [(each["rule"], each["path"]) for each in report["findings"]] == [
+        ("stale", STATE),
+        ("syntax", f"../linked/{NEW}"),
+    ]
+
+
+def test_piped_text_counts_many_finished_tasks_and_json_keeps_them(plain):
+    for number in range(12):
+        status = "Done" if number else "To Do"
+        text = f"---\nid: task-{number}\ntitle: Step {number}\nstatus: {status}\n---\n"
+        plain.write(f"backlog/tasks/task-{number} - Step.md", text)
+    said = plain.lts("audit").stdout
+    assert (said.count("backlog/tasks/"), "11 completed tasks" in said) == (1, True)
+    assert plain.lts("audit", "--all").stdout.count("backlog/tasks/") == 12
+    assert len(plain.json("audit")["tasks"]) == 12
