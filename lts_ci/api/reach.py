@@ -48,6 +48,10 @@ class Reach:
             raise Refusal("ambiguous", "You have opened a task with a worktree of its own.", hint)
         return self.directory(typed)
 
+    def shows(self, path: str | None) -> bool:
+        """Outside git, the overview has every task below the root, also a nested repository's."""
+        return self._is_repository or not path or self._holds(path)
+
     def has_schedule_in(self, directory: str) -> bool:
         """A schedule outlives the task's worktree that it ran in."""
         if self._holds(self._resolved(directory)) or directory == self.start:

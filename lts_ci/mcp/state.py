@@ -26,6 +26,7 @@ class StateTools:
     def status(self, directory: Directory = "") -> CallToolResult:
         """Every task, worktree and state file here. Those that need the user come first."""
         found = overview.status(self._reach.directory(directory))
+        found = found._replace(tasks=[row for row in found.tasks if self._reach.shows(row.path)])
         files: dict[str, list[str]] = {}
         for row in found.tasks:
             if row.path and row.file:

@@ -144,3 +144,10 @@ def test_a_task_that_was_bound_elsewhere_from_here_stays_in_reach(connect, repo,
     host = connect(repo, lambda question: YES)
     task = host.call("open_task", agent="codex", directory=str(plain.path))
     assert host.call("rename_task", task=task["id"], title="Notes")["title"] == "Notes"
+
+
+def test_a_plain_project_does_not_see_the_tasks_of_a_repository_inside_it(connect, plain):
+    inner = Checkout.init(plain.path / "inner")
+    inner.lts("task", "open", "--agent", "codex", "--direct", "--yes")
+    own = plain.json("task", "open", "--agent", "codex", "--direct", "--yes")
+    assert [each["id"] for each in connect(plain).call("status")["tasks"]] == [own["id"]]
