@@ -7,7 +7,7 @@ from lts_ci.api import setup
 from lts_ci.api.chat import HOST_NAMES
 from lts_ci.cli.parser import Args, Parser
 from lts_ci.report.output import print_json, show
-from lts_ci.report.setup import doctor_lines, setup_lines
+from lts_ci.report.setup import doctor_document, doctor_lines, setup_lines
 
 
 def add_init(parser: Parser) -> None:
@@ -88,5 +88,5 @@ def _uninstall(args: Args) -> int:
 def _doctor(args: Args) -> int:
     checks = setup.doctor(".")
     faults = sum(check.status == "fault" for check in checks)
-    show(args.json, {"checks": checks}, doctor_lines(checks, faults))
+    show(args.json, doctor_document(checks), doctor_lines(checks, faults))
     return int(faults > 0)

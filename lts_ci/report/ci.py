@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from typing import Any
 
 from lts_ci.api.ci import GateResult
 from lts_ci.checks.model import waiver_line
@@ -93,14 +94,33 @@ def _change_notes(gate: GateResult) -> Iterator[str]:
     for rule, reason, commit in gate.waivers:
         place = f"commit {commit[:12]}" if commit else "the pull request's title or text"
         yield f"Waiver of `{rule}` in {place}: {quoted(reason, _WIDTH)}"
-    for key, *values in gate.settings:
-        before, after = ("the default" if each is None else to_json(each) for each in values)
-        yield f"Setting changed in this range: `{key}`, from {before} to {after}."
+    for change in gate.settings:
+        yield from (f"Setting changed in this range: {each}." for each in _setting_words(*change))
     for what in gate.squash_waivers:
         yield (
             f"If this range is squashed, the squash's message needs {waiver_line(what)}. "
             "Without it the gate fails on the target branch."
         )
+
+
+def _setting_words(key: str, before: Any, after: Any) -> Iterator[str]:
+    """A carrier is a table, so each of its keys is a setting."""
+    if isinstance(before, dict) and isinstance(after, dict):
+        for name in sorted({*before, *after}):
+            if before.get(name) != after.get(name):
+                yield from _setting_words(f"{key}.{name}", before.get(name), after.get(name))
+    elif isinstance(after, dict):
+        yield f"`{key}`, added for {_value_words(after['files'])}"
+    elif isinstance(before, dict):
+        yield f"`{key}`, removed"
+    else:
+        yield f"`{key}`, from {_value_words(before)} to {_value_words(after)}"
+
+
+def _value_words(value: object) -> str:
+    if isinstance(value, list | tuple):
+        return ", ".join(map(to_json, value)) or "none"
+    return "the default" if value is None else to_json(value)
 
 
 def _range_notes(gate: GateResult, no_history: bool) -> Iterator[str]:

@@ -22,8 +22,17 @@ def setup_lines(result: SetupResult, done: str) -> Iterator[str]:
         yield done
 
 
+def doctor_document(checks: list[Diagnosis]) -> dict[str, object]:
+    keys = ("name", "status", "message", "hint")
+    return {"checks": [{key: getattr(check, key) for key in keys} for check in checks]}
+
+
 def doctor_lines(checks: list[Diagnosis], faults: int) -> Iterator[str]:
-    for check in checks:
+    shown = [check for check in checks if not check.unused_host]
+    if unused := ", ".join(dict.fromkeys(filter(None, (each.unused_host for each in checks)))):
+        message = f"Not in use: {unused}. `lts init --host NAME` sets one up."
+        shown.append(Diagnosis("hosts", "note", message))
+    for check in shown:
         yield f"{check.status:<6}{check.name:<14}{check.message}"
         yield from [f"{'':<20}{check.hint}"] if check.hint else []
     yield f"{count(faults, 'fault')}." if faults else "No faults."

@@ -139,3 +139,22 @@ def test_a_range_answers_for_a_probe_that_it_requires_or_unlinks(repo):
     repo.git("rm", "-q", "team.md")
     repo.commit()
     assert errors(repo, "ci", "--base", base, "--changed-only") == DRIFT
+
+
+def test_changed_settings_are_told_in_words(repo):
+    def told(settings):
+        base = repo.git("rev-parse", "HEAD")
+        repo.commit({SETTINGS: settings})
+        lines = repo.lts("ci", "--base", base).stdout.splitlines()
+        return [line.partition(": ")[2] for line in lines if line.startswith("Setting changed")]
+
+    carrier = '[[carrier]]\npreset = "spec-kit"\n'
+    assert told(f'[state]\nexclude = ["a", "b"]\n{carrier}') == [
+        '`carrier.spec-kit`, added for "specs/*/tasks.md".',
+        '`state.exclude`, from none to "a", "b".',
+    ]
+    assert told(f"{carrier}progress_only = true\n") == [
+        "`carrier.spec-kit.progress_only`, from the default to true.",
+        '`state.exclude`, from "a", "b" to none.',
+    ]
+    assert told("") == ["`carrier.spec-kit`, removed."]

@@ -107,3 +107,15 @@ def test_schedules_that_nothing_runs(repo):
     assert faults(repo) == {"scheduler": "Run `lts schedule install`."}
     repo.lts("schedule", "tick")
     assert faults(repo) == {}
+
+
+def test_hosts_that_the_repository_does_not_use_share_a_line(repo):
+    repo.commit({"GEMINI.md": "# Rules\n", ".github/pull_request_template.md": "Why?\n"})
+    repo.write(".github/workflows/test.yml", "on: push\n")
+    repo.lts("init", "--host", "codex", "--probe", "AGENTS.md")
+    said = repo.lts("doctor").stdout
+    [line] = (each for each in said.splitlines() if "claude" in each.lower())
+    assert "Not in use: claude, cursor, copilot." in line
+    assert "`lts init --host gemini`" in said
+    checks = {each["name"]: each for each in repo.json("doctor")["checks"]}
+    assert list(checks["claude"]) == ["name", "status", "message", "hint"]

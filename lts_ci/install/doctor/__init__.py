@@ -8,3 +8,4 @@ class Diagnosis(NamedTuple):
     status: str  # "ok", "note" (worth knowing, and no fault) or "fault"
     message: str
     hint: str | None = None
+    unused_host: str | None = None  # it is only about a host that the repository does not use

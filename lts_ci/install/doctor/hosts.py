@@ -13,7 +13,7 @@ from lts_ci.hosts.registry import all_hosts
 from lts_ci.install import files, json_edit
 from lts_ci.install.doctor import Diagnosis
 from lts_ci.install.host_settings import is_outdated, is_set_up, missing_events, parse
-from lts_ci.probes.status import probe_status
+from lts_ci.probes.status import ProbeStatus, hosts_in_use, probe_status
 from lts_ci.project.root import Project
 from lts_ci.project.sources import WorkingTree
 
@@ -21,18 +21,22 @@ from lts_ci.project.sources import WorkingTree
 def check_hosts(repo: Repo) -> Iterator[Diagnosis]:
     """Hosts and probes are opt-in: only one that is set up and does not work is a fault."""
     with WorkingTree(Project(repo.root)) as source:
-        probes = {status.host: status for status in probe_status(source)}
-    for host in all_hosts():
-        calls = _calls(repo, host)
-        yield calls
-        probe, name = probes[host.name], f"{host.name}-probe"
-        is_in_use = is_set_up(repo.root, host)
-        if not probe.problem:
-            yield Diagnosis(name, "ok", f"{host.title} loads the probe in {probe.file}.")
-        elif probe.probe == "drifted" or (is_in_use and probe.probe == "not-loaded"):
-            yield Diagnosis(name, "fault", probe.problem, probe.remedy)
-        elif is_in_use or probe.probe == "not-loaded":
-            yield Diagnosis(name, "note", probe.problem, probe.remedy)
+        probes = probe_status(source)
+        in_use = set(hosts_in_use(source, probes, set()))
+    for host, probe in zip(all_hosts(), probes, strict=True):
+        for each in (_calls(repo, host), *_loads(repo, host, probe)):
+            matters = host.name in in_use or each.status == "fault"
+            yield each if matters else each._replace(unused_host=host.name)
+
+
+def _loads(repo: Repo, host: Host, probe: ProbeStatus) -> Iterator[Diagnosis]:
+    name, calls_us = f"{host.name}-probe", is_set_up(repo.root, host)
+    if not probe.problem:
+        yield Diagnosis(name, "ok", f"{host.title} loads the probe in {probe.file}.")
+    elif probe.probe == "drifted" or (calls_us and probe.probe == "not-loaded"):
+        yield Diagnosis(name, "fault", probe.problem, probe.remedy)
+    elif calls_us or probe.probe == "not-loaded":
+        yield Diagnosis(name, "note", probe.problem, probe.remedy)
 
 
 def _calls(repo: Repo, host: Host) -> Diagnosis:
