@@ -115,3 +115,10 @@ def test_an_environments_edited_scripts_are_kept(task, site):
     copy_in(task, "ignored/env/bin/activate.fish")
     write(task, "ignored/env/bin/activate.local")
     assert kept(task) == {f"ignored/env/bin/activate{end}" for end in ("", ".fish", ".local")}
+
+
+def test_what_was_copied_into_a_tagged_cache_is_kept(task):
+    task.write("ignored/CACHEDIR.TAG", "Signature: 8a477f597d28d172789f06886806bc55\n")
+    write(task, "ignored/built.o")
+    copy_in(task, "ignored/results.csv")
+    assert kept(task) == {"ignored/results.csv"}

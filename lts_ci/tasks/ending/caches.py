@@ -54,8 +54,20 @@ def cache_at(root: str, folder: str, names: set[str]) -> Rebuildable | None:
         return _node_modules(folder, _install_mark(root, folder)) if is_cache else None
     if "CACHEDIR.TAG" in names and os.path.isfile(f"{folder}/CACHEDIR.TAG"):
         with open(f"{folder}/CACHEDIR.TAG", "rb") as tag:
-            return (lambda _: True) if tag.read(len(_CACHE_TAG)) == _CACHE_TAG else None
+            if tag.read(len(_CACHE_TAG)) == _CACHE_TAG:
+                return _tagged(os.fstat(tag.fileno()).st_ctime)
     return None
+
+
+def _tagged(made: float) -> Rebuildable:
+    """Its tool says that all of it can go. A file from before the cache was not made in it."""
+
+    def is_rebuildable(file: os.DirEntry[str]) -> bool:
+        stat = file.stat(follow_symlinks=False)
+        is_copied_in = stat.st_mtime < made and _is_back_dated(stat)
+        return not is_copied_in or stat.st_nlink > 1  # a link to a package manager's store
+
+    return is_rebuildable
 
 
 def _is_bytecode(file: os.DirEntry[str]) -> bool:
