@@ -77,7 +77,7 @@ def bench(session: nox.Session) -> None:
     """Time lts beside its peers: `nox -s bench -- [--scale 10] [NAME...]`."""
     install(session, "bench")
     cache = session.cache_dir.absolute()
-    packages = {"backlog": "backlog.md", "openspec": "@fission-ai/openspec"}
+    packages = {"backlog": "backlog.md", "openspec": "@fission-ai/openspec", "husky": "husky"}
     for name, package in packages.items():
         if shutil.which("npm") and not (cache / name).exists():
             session.run("npm", "install", "--prefix", cache / name, package, external=True)

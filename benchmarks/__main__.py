@@ -35,7 +35,7 @@ auto = false
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("names", nargs="*", help="cases, or the start of their names")
-    parser.add_argument("--scale", type=int, default=1, help="multiply each input's size")
+    parser.add_argument("--scale", type=float, default=1, help="multiply each input's size")
     options = parser.parse_args()
     wanted = tuple(options.names) or ""
     for header, cases, measure in (
@@ -49,7 +49,7 @@ def main() -> None:
             with tempfile.TemporaryDirectory() as folder:
                 _seal(Path(folder) / "home")
                 (work := Path(folder) / "work").mkdir()
-                measure(case, work, case.size * options.scale)
+                measure(case, work, max(1, round(case.size * options.scale)))
 
 
 def _seal(home: Path) -> None:

@@ -1,25 +1,16 @@
-"""Every other command and hook, on large inputs. These have no peer and no target."""
+"""Commands and hooks on inputs that are large in some way. These have no peer and no target."""
 
 import itertools
-import json
 from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import NamedTuple
 
-from benchmarks import fixtures, overview
+from benchmarks import commands, fixtures, overview
 from benchmarks.fixtures import write
-from benchmarks.timing import Command, run
+from benchmarks.timing import Command, lts, run
 from lts_ci.api.opening import BindRequest, open_task
 from lts_ci.api.tasks import end_task
 from lts_ci.tasks.turns.begin_end import end_turn
-
-_MANAGED = """\
-repos:
-  - repo: local
-    hooks:
-      - {id: lts-checks, name: lts, entry: lts hook pre-commit,
-         language: system, always_run: true, pass_filenames: false}
-"""
 
 
 class Survey(NamedTuple):
@@ -27,48 +18,6 @@ class Survey(NamedTuple):
     work: str
     size: int
     make: Callable[[Path, int], Iterator[Command]]  # each is timed before the next is made
-
-
-def lts(
-    line: str, cwd: Path, before: Callable[[], object] = lambda: None, expect: str = ""
-) -> Command:
-    label = " ".join(word for word in line.split() if not any(map(str.isdigit, word)))
-    return Command(f"`lts {label}`", ["lts", *line.split()], cwd, before, expect)
-
-
-def monorepo(folder: Path, size: int) -> Iterator[Command]:
-    repo, tasks = folder / "repo", size // 100
-    for number in range(tasks):
-        parts = [*Path(fixtures.source_path(number * 100)).parts[:-1], "a", "b", "c"]
-        state = repo.joinpath(*parts[: number % 6], f".long-task-state/task-{number}.md")
-        write(state, fixtures.state_text(number))
-    write(folder / "managed.yaml", _MANAGED)
-    fixtures.source_repository(repo, size)
-    run(folder, "git", "clone", "-q", "--bare", repo, "remote.git")
-    run(repo, "git", "remote", "add", "-f", "origin", folder / "remote.git")
-    yield lts("init", repo)
-    for line in ("check", "state list", "state show task-0", "probe status", "audit", "doctor"):
-        yield lts(line, repo)
-    yield lts("state update task-0 --add next=Step1", repo)
-    yield lts("state verify task-0 -- true", repo)
-    payload = json.dumps({"session_id": "bench", "cwd": str(repo)})
-    for event in ("session-start", "turn-end"):
-        edit = fixtures.editor(repo, size)
-        yield lts(f"host claude {event}", repo, edit)._replace(stdin=payload)
-    for staged, paths in (("code", ("part0",)), ("code and state", (".",))):
-        run(repo, "git", "reset", "-q")
-        run(repo, "git", "add", "--", *paths, *[":!*.md"] * (staged == "code"))
-        yield Command(f"pre-commit hook, {staged} staged", [repo / ".git/hooks/pre-commit"], repo)
-        for manager in ("pre-commit", "prek"):
-            argv = [manager, "run", "-c", folder / "managed.yaml"]
-            yield Command(f"the same under `{manager}`", argv, repo, expect="Passed")
-    run(repo, "git", "commit", "-qm", "Work")
-    yield Command("post-merge hook", [repo / ".git/hooks/post-merge", "0"], repo)
-    pushed = f"main {run(repo, 'git', 'rev-parse', 'HEAD').strip()} refs/heads/new {'0' * 40}\n"
-    yield Command(
-        "pre-push hook", [repo / ".git/hooks/pre-push", "origin", "-"], repo, stdin=pushed
-    )
-    yield lts("ci", repo, expect="1 commit")
 
 
 def leftovers(folder: Path, size: int) -> Iterator[Command]:
@@ -148,7 +97,8 @@ def huge_staged_file(folder: Path, size: int) -> Iterator[Command]:
 
 
 SURVEYS = [
-    Survey("U1", "A monorepo of {:,} files; one in 100 is a state file", 50_000, monorepo),
+    Survey("C1", "A checkout of {:,} files", 5000, commands.in_checkout),
+    Survey("C2", "A task of {:,} files", 5000, commands.in_task),
     Survey("U2", "{:,} leftovers", 500, leftovers),
     Survey("U3", "{:,} tasks", 200, many_tasks),
     Survey("U4", "A turn that changes {:,} files, of ten times as many", 5000, large_turn),

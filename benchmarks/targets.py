@@ -10,7 +10,7 @@ from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
-from benchmarks import carriers, fixtures, overview
+from benchmarks import carriers, fixtures, managers, overview
 from benchmarks.fixtures import write
 from benchmarks.history import BASE, build_history
 from benchmarks.timing import Command, run
@@ -197,7 +197,7 @@ def host_hook(event: str, in_task: bool) -> Callable[[Path, int], Iterator[Comma
         write(folder / ".pre-commit-config.yaml", fixtures.IDLE_PRE_COMMIT)
         repo = fixtures.source_repository(folder, size)
         place = fixtures.settled(fixtures.open_task(repo)) if in_task else repo
-        payload = json.dumps({"session_id": "bench", "cwd": str(place)})
+        payload = json.dumps({"session_id": "bench", "cwd": str(place), "prompt": "Retry refunds"})
 
         def other_half() -> None:
             other = "turn-end" if event == "turn-begin" else "turn-begin"
@@ -281,6 +281,13 @@ CASES = [
             start=1,
         )
         for hook in [host_hook(event, in_task=where == "a task")]
+    ),
+    *(
+        Case(f"M{number}", f"`git commit` of {what}, {{:,}} files", 5000, make, None, 11, manager)
+        for number, (manager, what) in enumerate(
+            itertools.product(managers.MANAGERS, ("code", "code and state")), start=1
+        )
+        for make in [partial(managers.commit_under, manager, what != "code")]
     ),
     Case("T1", "`lts schedule tick`, idle, {:,} schedules", 1000, idle_tick, at_most(5)),
 ]

@@ -29,6 +29,17 @@ class Command(NamedTuple):
     at_end: Callable[[], object] = lambda: None  # stops what the case has left running
 
 
+def lts(
+    line: str,
+    cwd: Path,
+    before: Callable[[], object] = lambda: None,
+    expect: str = "",
+    label: str = "",
+) -> Command:
+    words = (word for word in line.split() if not any(map(str.isdigit, word)))
+    return Command(f"`lts {label or ' '.join(words)}`", ["lts", *line.split()], cwd, before, expect)
+
+
 def medians(commands: Sequence[Command], runs: int) -> list[float]:
     """Milliseconds for each command, after one round to warm up."""
     rounds = [[_time(command) for command in commands] for _ in range(runs + 1)]
