@@ -98,7 +98,9 @@ def in_task(folder: Path, size: int) -> Iterator[Command]:
     yield lts("task land --dry-run --keep-state", task, move_target, label="task land --dry-run")
     run(folder, "git", "clone", "-q", "remote.git", "second")
     resume = "task resume work --agent bench --yes"
-    yield lts(resume, folder / "second", partial(_end_tasks, folder / "second"), label="task resume")
+    yield lts(
+        resume, folder / "second", partial(_end_tasks, folder / "second"), label="task resume"
+    )
     _end_tasks(folder / "second")
     yield lts("task end work", repo, reopen, label="task end")
 

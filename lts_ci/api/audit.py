@@ -149,7 +149,7 @@ def audit(directory: str, options: Options | None = None) -> Audit:
         notes += [
             f"Found {count(number, 'task file')} of {name}, whose findings are only warnings. "
             f"`lts init --carrier {name}` has hooks and CI check them."
-            for name, number in named.detected().items()
+            for name, number in source.detected().items()
         ]
         probes = probe_status(source)
         found = survey(root, repo, source, remotes=options.remotes, detect=True)

@@ -61,8 +61,8 @@ def check(
 
             # We never write to a carrier's files.
             ours = [each for each in findings if not source.config.carrier_around(each.path or "")]
-            fixed = fix_files(source, ours)
-            findings = Runner(Context(source, "check", chosen)).files()
+            if fixed := fix_files(source, ours):
+                findings = Runner(Context(source, "check", chosen)).files()
         result = checked(findings, source, quote)
         return CheckResult(result, context.counts(), masked(skipped), masked(fixed))
 

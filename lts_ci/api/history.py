@@ -8,7 +8,7 @@ from lts_ci.errors import Refusal
 from lts_ci.git.ancestry import branch_ref, known_commits, merge_base
 from lts_ci.git.changes import ABSENT, GITLINK, tree_changes
 from lts_ci.git.objects import Objects
-from lts_ci.git.patches import FileStat, file_stats, patch
+from lts_ci.git.patches import FileStat, commit_stats, file_stats, patch
 from lts_ci.git.repo import Repo
 from lts_ci.secrets import mask
 from lts_ci.tasks.history import History, PastTurn, Point
@@ -51,13 +51,14 @@ def task_log(directory: str, task: str | None) -> list[TurnView]:
     known = known_commits(
         repo, {point.commit for turn in turns for point in (turn.start, turn.end)}
     )
+    whole = [turn for turn in turns if turn.start.commit in known and turn.end.commit in known]
+    pairs = [(known[turn.start.commit], known[turn.end.commit]) for turn in whole]
+    files = dict(zip(whole, masked(commit_stats(repo, pairs)), strict=True))
     views = []
-    for number, start, end, time, prompt, undoes in turns:
-        is_whole = start.commit in known and end.commit in known
-        files = file_stats(repo, start.commit, end.commit) if is_whole and start != end else []
-        ended = datetime.fromtimestamp(time, UTC).isoformat(timespec="seconds")
-        shown = masked(files) if is_whole else None
-        views.append(TurnView(number, ended, prompt, undoes, end.tip, end.snapshot, shown))
+    for turn in turns:
+        ended = datetime.fromtimestamp(turn.time, UTC).isoformat(timespec="seconds")
+        said = turn.number, ended, turn.prompt, turn.undoes
+        views.append(TurnView(*said, turn.end.tip, turn.end.snapshot, files.get(turn)))
     return views
 
 

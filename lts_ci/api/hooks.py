@@ -12,6 +12,7 @@ from lts_ci.checks.model import Commit, Context, Finding, Merge
 from lts_ci.errors import Refusal
 from lts_ci.gates.managers import asks_for_staged_files, edits_are_hidden, manager_arguments
 from lts_ci.git.changes import Change, replaced_blobs, staged_changes, tree_changes
+from lts_ci.git.listing import Listing
 from lts_ci.git.repo import Repo
 from lts_ci.hook_ids import (
     CHECK_FILES,
@@ -35,10 +36,14 @@ COMMIT_CHECKS = (CHECK_FILES, CHECK_PROGRESS)
 
 
 def staged_source(repo: Repo) -> tuple[Stored, list[Change]]:
-    changes = staged_changes(repo, repo.commit_id("HEAD"))
-    # A merge keeps the later side's `updated_at`, so that need not have moved.
-    replaced = {} if _is_merging(repo) else replaced_blobs(changes)
-    return Stored.index(repo, replaced), changes
+    listing = Listing.start(repo)
+    try:
+        changes = staged_changes(repo, repo.commit_id("HEAD"))
+        # A merge keeps the later side's `updated_at`, so that need not have moved.
+        replaced = {} if _is_merging(repo) else replaced_blobs(changes)
+        return Stored.index(repo, replaced, listing), changes
+    finally:
+        listing.abandon()
 
 
 def check_commit(directory: str, only: str | None = None, quote: bool = False) -> Checked:

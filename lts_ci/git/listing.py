@@ -3,12 +3,13 @@
 import os
 import re
 import sys
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Iterator
 from typing import NamedTuple
 
 from lts_ci.git.repo import Repo, Running, split_nul
 
 _MOST_PATHSPECS = 200  # git tries each of them on every entry
+_WILD = r"/?\*\*/?|[*?\\]|\[.*"  # all that a path need not have letter for letter
 
 
 class Entry(NamedTuple):
@@ -21,32 +22,25 @@ class Listing(NamedTuple):
 
     output: bytes = b""
 
+    @staticmethod
+    def start(repo: Repo, *pathspecs: str) -> Running:
+        """Its output is that of `of_index`."""
+        return repo.start("ls-files", "--stage", "-z", "--", *pathspecs)
+
     @classmethod
     def of_index(cls, repo: Repo, *pathspecs: str) -> "Listing":
         """An unmerged path gives its last stage."""
-        return cls(repo.run("ls-files", "--stage", "-z", "--", *pathspecs))
+        return cls(cls.start(repo, *pathspecs).output())
 
     @classmethod
     def of_tree(cls, repo: Repo, tree: str) -> "Listing":
         return cls(repo.run("ls-tree", "-r", "-z", "--full-tree", tree))
 
     def ending_in(self, *endings: str) -> dict[str, Entry]:
-        records, output = [], self.output
-        for ending in endings:
-            wanted, end = os.fsencode(ending) + b"\0", 0
-            while (start := output.find(wanted, end)) >= 0:
-                end = start + len(wanted)
-                records.append(os.fsdecode(output[output.rfind(b"\0", 0, start) + 1 : end - 1]))
-        return _entries(records)
+        return _entries(_records_with(self.output, (os.fsencode(f"{end}\0") for end in endings)))
 
     def inside(self, *folders: str) -> dict[str, Entry]:
-        records, output = [], self.output
-        for folder in folders:
-            wanted, end = os.fsencode(f"\t{folder}/"), 0
-            while (start := output.find(wanted, end)) >= 0:
-                end = output.index(b"\0", start)
-                records.append(os.fsdecode(output[output.rfind(b"\0", 0, start) + 1 : end]))
-        return _entries(records)
+        return _entries(_records_with(self.output, (os.fsencode(f"\t{at}/") for at in folders)))
 
     def indirect(self) -> dict[str, Entry]:
         """The links and submodules."""
@@ -89,20 +83,42 @@ def unmerged_entries(repo: Repo) -> list[dict[str, Entry]]:
     return [_entries([r for r in records if r.partition("\t")[0][-1] == stage]) for stage in "123"]
 
 
-def start_listing(repo: Repo, globs: Iterable[str], unignore: Iterable[str]) -> Running:
-    """List tracked and untracked paths that fit `globs` at any depth.
+def start_listing(repo: Repo, unignore: Iterable[str]) -> Running:
+    """List tracked and untracked paths, for `likely_paths`.
 
     What fits `unignore` is listed though ignored, unless a directory above it is ignored too.
     """
     return repo.start(
         *("ls-files", "-z", "--cached", "--others", "--exclude-standard", "--deduplicate"),
         *(f"--exclude=!**/{glob}" for glob in unignore),
-        "--",
-        *(f":(glob)**/{glob}" for glob in globs),
     )
 
 
-def _entries(records: list[str]) -> dict[str, Entry]:
+def likely_paths(listing: bytes, globs: Iterable[str]) -> set[str]:
+    """Each path that fits one of `globs`, at any depth, and some that do not.
+
+    Git would try each glob on each path, which takes far longer than the listing.
+    """
+    texts: set[str] = set()
+    for glob in globs:
+        *inner, last = re.split(_WILD, glob)
+        longest = max(inner, key=len, default="")
+        # A nested repository is listed with a slash.
+        texts |= {f"{last}\0", f"{last}/\0"} if len(last) > len(longest) else {longest}
+    needed = (text for text in texts if not any(each in text for each in texts - {text}))
+    return set(_records_with(listing, map(os.fsencode, needed)))
+
+
+def _records_with(output: bytes, texts: Iterable[bytes]) -> Iterator[str]:
+    """Searching the bytes is many times faster than splitting them."""
+    for text in texts:
+        end = -1
+        while 0 <= (start := output.find(text, end + 1)) < len(output):
+            end = output.index(b"\0", start)
+            yield os.fsdecode(output[output.rfind(b"\0", 0, start) + 1 : end])
+
+
+def _entries(records: Iterable[str]) -> dict[str, Entry]:
     entries = {}
     for record in records:
         header, _, path = record.partition("\t")

@@ -26,7 +26,11 @@ def add_carrier(plan: SetupPlan, name: str) -> None:
 
 def note_carriers(plan: SetupPlan, added: Sequence[str]) -> None:
     # Bad settings are already a step to do, from the merge driver.
-    with suppress(LtsError), WorkingTree(Project(plan.repo.root)) as source:
+    with (
+        suppress(LtsError),
+        WorkingTree(Project(plan.repo.root)) as tree,
+        tree.detecting() as source,
+    ):
         for name, number in source.detected().items():
             if name not in added:
                 plan.note(

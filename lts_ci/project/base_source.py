@@ -87,10 +87,9 @@ class Source(ABC):
         return wide
 
     def detected(self) -> dict[str, int]:
-        """The presets that the settings do not name, each with its number of task files here."""
-        with self.detecting() as wide:
-            carriers = filter(None, map(wide.carrier_of, wide.paths))
-            return dict(Counter(carrier.name for carrier in carriers if carrier.is_detected))
+        """Of a `detecting` source: each preset that is not named, with its number of task files."""
+        carriers = filter(None, map(self.carrier_of, self.paths))
+        return dict(Counter(carrier.name for carrier in carriers if carrier.is_detected))
 
     def changed_at(self, path: str) -> datetime | None:
         """When a commit last changed a carrier's task file. None if it is new, or edited since."""

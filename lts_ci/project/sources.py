@@ -10,7 +10,7 @@ from functools import cached_property
 
 from lts_ci.errors import LtsError
 from lts_ci.git.changes import GITLINK, SYMLINK, parse_raw, replaced_blobs, start_worktree_diff
-from lts_ci.git.listing import Entry, Listing, index_entries, start_listing
+from lts_ci.git.listing import Entry, Listing, index_entries, likely_paths, start_listing
 from lts_ci.git.objects import Objects
 from lts_ci.git.repo import GitError, Repo, Running, split_nul
 from lts_ci.hosts.instructions import INSTRUCTION_GLOBS, WATCHED_ENDINGS
@@ -83,7 +83,7 @@ class WorkingTree(Source):
         return self._objects.read(oid, READ_LIMIT) if oid and self._objects else None
 
     def prepare_fork(self) -> bool:
-        _ = self.paths, self._edited
+        _ = self.paths, self._diff and self._edited
         if self._objects:
             self._objects.close()
         return True
@@ -109,14 +109,9 @@ class WorkingTree(Source):
         )
 
     def _start_listing(self) -> Running | None:
-        globs = [*self.config.task_globs(), *INSTRUCTION_GLOBS, *self.config.probe_files]
-        # Git lists such a name only where it is a link or a submodule.
-        names = sorted(map(escaped, _state_dir_parts(self.config)))
-        unignored = [*(f"{name}/" for name in names), *globs]
-        repo = self.project.repo
+        repo, (globs, names) = self.project.repo, _watched_globs(self.config)
         try:
-            listed = [*globs, *names, *self.config.folder_globs(), *link_globs(self.config)]
-            return start_listing(repo, listed, unignored) if repo else None
+            return start_listing(repo, [*(f"{name}/" for name in names), *globs]) if repo else None
         except LtsError:  # no git
             return None
 
@@ -124,7 +119,9 @@ class WorkingTree(Source):
         root, config = self.project.root, self.config
         folders = {*config.state_dirs, *config.linked}
         if self._listing:
-            for path in split_nul(self._listing.output()):
+            globs, names = _watched_globs(config)
+            wanted = [*globs, *names, *config.folder_globs(), *link_globs(config)]
+            for path in likely_paths(self._listing.output(), wanted):
                 if not path.endswith(WATCHED_ENDINGS) and os.path.isdir(f"{root}/{path}"):
                     link = path.removesuffix("/")
                     folders.update(dict(config.state_dirs_through(link)))
@@ -147,6 +144,12 @@ class WorkingTree(Source):
         return folder in self.config.linked or any(
             os.path.lexists(self.project.absolute(f"{part}/.git")) for part in leading_parts(folder)
         )
+
+
+def _watched_globs(config: Config) -> tuple[list[str], list[str]]:
+    """Of the files, and of folders. Git lists such a folder only if it is a link or a submodule."""
+    globs = [*config.task_globs(), *INSTRUCTION_GLOBS, *config.probe_files]
+    return globs, sorted(map(escaped, _state_dir_parts(config)))
 
 
 def _state_dir_parts(config: Config) -> set[str]:
@@ -175,8 +178,10 @@ class Stored(Source):
         self._repo = repo
 
     @classmethod
-    def index(cls, repo: Repo, replaced: dict[str, str] | None = None) -> Stored:
-        source = cls(repo, Listing.of_index(repo), replaced)
+    def index(
+        cls, repo: Repo, replaced: dict[str, str] | None = None, started: Running | None = None
+    ) -> Stored:
+        source = cls(repo, Listing((started or Listing.start(repo)).output()), replaced)
         source._history = repo, "HEAD"
         return source
 

@@ -20,12 +20,14 @@ from lts_ci.text import listed
 def state_file(
     directory: str, slug: str | None, closing: bool = False
 ) -> Iterator[tuple[WorkingTree, str]]:
-    """The project's files, and the path of the one that `slug` names.
+    """The project's files, and the path of the one that `slug` names."""
+    with WorkingTree(Project(existing(directory)), with_diff=True) as tree:
+        yield tree, named_or_default(tree, slug, closing)
 
-    With `closing`, a task that is marked completed and not retained may be the default too.
-    """
-    with WorkingTree(Project(existing(directory))) as tree:
-        yield tree, _default(tree, closing) if slug is None else locate(tree, slug)
+
+def named_or_default(tree: WorkingTree, slug: str | None, closing: bool = False) -> str:
+    """With `closing`, a task that is marked completed and not retained may be the default too."""
+    return _default(tree, closing) if slug is None else locate(tree, slug)
 
 
 def locate(tree: WorkingTree, slug: str) -> str:
@@ -61,9 +63,9 @@ def locate(tree: WorkingTree, slug: str) -> str:
 
 def _default(tree: WorkingTree, closing: bool) -> str:
     from lts_ci.state.in_hand import task_in_hand
-    from lts_ci.state.listing import list_tasks
+    from lts_ci.state.listing import tasks_in
 
-    listing = list_tasks(tree.project, include_finished=closing)
+    listing = tasks_in(tree, closing, tree.project.branch())
     ours = [task for task in listing.tasks if tree.config.is_state_path(task.path)]
     ours = [task for task in ours if task.status != "completed" or not _is_kept(tree, task.path)]
     if found := task_in_hand(tree.project, listing._replace(tasks=ours)):

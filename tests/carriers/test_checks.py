@@ -156,8 +156,8 @@ def test_presets_that_are_only_detected_fail_nothing(repo):
     assert repo.json("state", "list")["tasks"] == []
     project = Project(str(repo.path))
     for source in (WorkingTree(project), Stored.commit(project.repo, "HEAD")):
-        with source:
-            assert source.detected() == {"openspec": 1, "trellis": 1}
+        with source, source.detecting() as wide:
+            assert wide.detected() == {"openspec": 1, "trellis": 1}
     assert sorted(each[:3] for each in repo.findings("audit")) == [
         ("completed-not-deleted", "warning", CHANGE),
         ("secret", "warning", CHANGE),

@@ -1,6 +1,7 @@
 """`lts state show`: what a session needs in order to go on with a task."""
 
 import os
+from contextlib import ExitStack
 from typing import NamedTuple
 
 from lts_ci.api.state.verify import VerifyRun, runs
@@ -14,7 +15,7 @@ from lts_ci.project.sources import Content, WorkingTree
 from lts_ci.protocol.frontmatter import instant
 from lts_ci.protocol.statefile import StateFile
 from lts_ci.secrets import mask
-from lts_ci.state.locate import read_bytes, state_file, state_paths
+from lts_ci.state.locate import named_or_default, read_bytes, state_paths
 from lts_ci.state.slugs import folded, slug_of
 from lts_ci.state.writing import digest_of, findings_in
 from lts_ci.text import listed, masked
@@ -35,8 +36,12 @@ class Briefing(NamedTuple):
 
 
 def show(directory: str, slug: str | None) -> Briefing:
-    worktree, name = (slug and _in_a_worktree(directory, slug)) or (None, slug)
-    with state_file(worktree or directory, name) as (tree, path):
+    with ExitStack() as stack:
+        tree = stack.enter_context(WorkingTree(Project(existing(directory)), with_diff=True))
+        worktree, name = (slug and _in_a_worktree(tree, slug)) or (None, slug)
+        if worktree:
+            tree = stack.enter_context(WorkingTree(Project(worktree), with_diff=True))
+        path = named_or_default(tree, name)
         data = read_bytes(tree, path)
         findings = sorted(findings_in(tree, path, data), key=lambda finding: finding.line or 0)
     file = parse_file(path, Content(data))
@@ -54,19 +59,18 @@ def show(directory: str, slug: str | None) -> Briefing:
     )
 
 
-def _in_a_worktree(directory: str, slug: str) -> tuple[str, str] | None:
+def _in_a_worktree(tree: WorkingTree, slug: str) -> tuple[str, str] | None:
     """From the main checkout: the worktree that has the task's newest file, and its path there."""
-    project = Project(existing(directory))
+    project = tree.project
     if not os.path.isdir(f"{project.root}/.git/worktrees") or "/" in slug:
         return None
     from lts_ci.overview.survey import survey
     from lts_ci.overview.versions import Version, supersedes
 
     name = folded(slug.removesuffix(".md"))
-    with WorkingTree(project) as tree:
-        found = survey(project.root, project.usable_repo(), tree)
-        paths = (path for path in state_paths(tree) if folded(slug_of(path)) == name)
-        own = [Version(tree, file) for path in paths if (file := read_file(tree, path))]
+    found = survey(project.root, project.usable_repo(), tree)
+    paths = (path for path in state_paths(tree) if folded(slug_of(path)) == name)
+    own = [Version(tree, file) for path in paths if (file := read_file(tree, path))]
     named, of_task = [], []
     for version in found.in_worktrees:
         if not version.at or version.at.is_merged or version.card.carrier:

@@ -5,7 +5,8 @@ import os
 import re
 import shlex
 import stat
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from itertools import chain, repeat
 from shutil import which
 from typing import NamedTuple
 from urllib.parse import quote, unquote
@@ -23,11 +24,13 @@ from lts_ci.secrets import mask
 from lts_ci.state.locate import state_file
 from lts_ci.state.writing import UNGUARDED, Guard, Written, edit, held, timestamp
 from lts_ci.system.children import run_command
+from lts_ci.system.cores import shares, side_by_side
 from lts_ci.system.files import READ_BINARY
 from lts_ci.text import printable, quoted, shorten
 
 _TERMINAL_CODES = r"\x1b\[[0-?]*+[ -/]*+[@-~]"
 _SUMMARY_WIDTH = 120
+_FILES_WORTH_A_CORE = 1000
 
 
 class Fingerprint(NamedTuple):
@@ -179,20 +182,28 @@ def _fingerprint(project: Project, state_path: str) -> Fingerprint:
 
 def _files(root: str) -> Iterator[tuple[str, bytes, bool]]:
     """Each file and link, those of nested repositories too, its digest, and if it is tracked."""
-    for paths, is_tracked in zip(_paths(root), (True, False), strict=True):
-        for path in paths:
-            full = f"{root}/{path}"
-            try:
-                status = os.lstat(full)
-            except (FileNotFoundError, NotADirectoryError):
-                continue
-            if stat.S_ISREG(status.st_mode):
-                yield path, _content(full, status), is_tracked
-            elif stat.S_ISLNK(status.st_mode):
-                yield path, b"link " + os.fsencode(os.readlink(full)), is_tracked
-            elif os.path.lexists(f"{full}/.git"):
-                for name, content, is_source in _files(full):
-                    yield f"{path}/{name}", content, is_source
+    tracked, new = _paths(root)
+    listed = [*zip(tracked, repeat(True)), *zip(new, repeat(False))]
+    parts = side_by_side(
+        lambda share: list(_read(root, share)), shares(listed, _FILES_WORTH_A_CORE)
+    )
+    return chain.from_iterable(parts)
+
+
+def _read(root: str, listed: Iterable[tuple[str, bool]]) -> Iterator[tuple[str, bytes, bool]]:
+    for path, is_tracked in listed:
+        full = f"{root}/{path}"
+        try:
+            status = os.lstat(full)
+        except (FileNotFoundError, NotADirectoryError):
+            continue
+        if stat.S_ISREG(status.st_mode):
+            yield path, _content(full, status), is_tracked
+        elif stat.S_ISLNK(status.st_mode):
+            yield path, b"link " + os.fsencode(os.readlink(full)), is_tracked
+        elif os.path.lexists(f"{full}/.git"):
+            for name, content, is_source in _files(full):
+                yield f"{path}/{name}", content, is_source
 
 
 def _paths(root: str) -> tuple[list[str], list[str]]:

@@ -35,8 +35,8 @@ def check_pipelines(repo: Repo) -> Iterator[Diagnosis]:
 
 
 def check_carriers(repo: Repo) -> Iterator[Diagnosis]:
-    with WorkingTree(Project(repo.root)) as source:
-        for carrier in source.config.carriers:
+    with WorkingTree(Project(repo.root)) as tree, tree.detecting() as source:
+        for carrier in tree.config.carriers:
             yield Diagnosis("carriers", "ok", f"Hooks and CI check the files of {carrier.name}.")
         for name, number in source.detected().items():
             message = f"Hooks and CI do not check {count(number, 'task file')} of {name}."
