@@ -29,8 +29,10 @@ def commits_after(repo: Repo, path: str, since: datetime | None) -> list[LoggedC
     """The commits after the last one that changed `path`, newest first; none before `since`."""
     if path.startswith("../") or not repo.commit_id("HEAD"):
         return []
-    last = repo.text("rev-list", "-1", "HEAD", "--", f":(literal){path}")
-    limits = [f"^{last}"] * bool(last) + ([f"--max-age={since.timestamp():.0f}"] if since else [])
+    # Without this, a file that was never committed is looked for in the whole history.
+    limits = [f"--max-age={since.timestamp():.0f}"] if since else []
+    last = repo.text("rev-list", "-1", *limits, "HEAD", "--", f":(literal){path}")
+    limits += [f"^{last}"] * bool(last)
     options = ("--no-commit-header", "--encoding=UTF-8", "--format=%H %cI %s")
     log = repo.run("rev-list", *options, "HEAD", *limits)
     rows = (line.decode(errors="replace").split(" ", 2) for line in log.split(b"\n") if line)

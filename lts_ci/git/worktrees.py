@@ -157,9 +157,13 @@ def unreferenced(shared: Repo, commits: list[str]) -> dict[str, list[str]]:
     return commit_parents(shared, commits, (), "--topo-order", *others)
 
 
-def reached_only_by(shared: Repo, prefix: str) -> dict[str, list[str]]:
-    """The commits that only the refs under `prefix` reach, newest first, each with its parents."""
-    others = (f"--exclude={prefix}/*", "--exclude=refs/stash", "--all")
+def reached_only_by(shared: Repo, prefix: str, roughly: bool = False) -> dict[str, list[str]]:
+    """The commits that only the refs under `prefix` reach, newest first, each with its parents.
+
+    `roughly` may give more, as it passes over tags and remote branches: each is a commit to read.
+    """
+    passed_over = (f"{prefix}/*", "refs/stash", *("refs/tags/*", "refs/remotes/*") * roughly)
+    others = (*(f"--exclude={refs}" for refs in passed_over), "--all")
     return commit_parents(shared, (), (), "--topo-order", f"--glob={prefix}/*", "--not", *others)
 
 

@@ -2,6 +2,7 @@
 
 import os
 
+from lts_ci.errors import LtsError
 from lts_ci.git.head import Head
 from lts_ci.git.index import is_sound
 from lts_ci.git.worktrees import is_linked
@@ -19,11 +20,18 @@ def by_state(task: Task) -> Reason | None:
     place, tree = task.state.place, task.worktree
     directory = tree.directory if tree else place.path if place else "."
     commands = f"`lts task open {shlex.join([directory, '--agent', task.agent])}"
-    if tree:
-        commands = (
-            f"`lts task end {task.id} --remove-dirty`, then {commands} --branch {tree.branch}"
-        )
+    if tree and _has_branch(tree):  # a landing deletes it
+        commands += f" --branch {tree.branch}"
+    if tree and os.path.isdir(tree.path):
+        commands = f"`lts task end {task.id} --remove-dirty`, then {commands}"
     return because("closed", status=task.state.status, commands=f"{commands}`")
+
+
+def _has_branch(tree: Worktree) -> bool:
+    try:
+        return bool(tree.shared().commit_id(tree.ref))
+    except (LtsError, OSError):  # the repository is gone
+        return False
 
 
 def by_damage(task: Task) -> Reason | None:

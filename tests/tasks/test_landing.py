@@ -1,6 +1,8 @@
 """`task land`."""
 
 import json
+import re
+import shlex
 from pathlib import Path
 
 import pytest
@@ -35,6 +37,14 @@ def test_a_task_lands_as_one_described_commit(task, repo):
     [copy] = Path(landed["task"]["attic"]).rglob("task.md")
     assert "Retry once." in copy.read_text()
     repo.lts("ci", "--base", old)
+
+
+def test_the_way_to_go_on_after_a_landing_works(task, repo):
+    task.turn("echo 1 > one.py")
+    name = task.land("--keep-state")["task"]["id"]
+    hint = repo.json("task", "handoff", name, status=1)["error"]["hint"]
+    [command] = re.findall("`lts (.*?)`", hint)
+    repo.lts(*shlex.split(command), "--yes")
 
 
 def test_the_check_sees_the_merged_files(task, repo):

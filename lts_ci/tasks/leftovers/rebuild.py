@@ -32,13 +32,15 @@ _JUDGED_AT_ONCE = 200  # so that rewriting a long history does not stall one tur
 
 def release_held_back(repo: Repo, home: str | None = None) -> dict[str, str]:
     """Gives the bundle of each ref that was rebuilt. A failure leaves the rest to the next turn."""
-    if not os.path.isdir(f"{repo.common_dir}/{NUMBERS}"):
+    if not os.path.isdir(numbers := f"{repo.common_dir}/{NUMBERS}"):
         return {}
     rebuilt: dict[str, str] = {}
     with suppress(LtsError, OSError):
         shared = unattended(Repo.of_git_dir(repo.common_dir))
+        if not _unjudged(numbers, reached_only_by(shared, PREFIX, roughly=True)):
+            return {}
         parents = reached_only_by(shared, PREFIX)
-        if tainted := _tainted(shared, parents):
+        if tainted := _tainted(shared, numbers, parents):
             from lts_ci.tasks.attic import Attic, checkout_name
 
             leftovers = [
@@ -53,13 +55,15 @@ def release_held_back(repo: Repo, home: str | None = None) -> dict[str, str]:
     return rebuilt
 
 
-def _tainted(repo: Repo, parents: dict[str, list[str]]) -> set[str]:
-    """Those of the commits whose history among them adds held-back content."""
+def _unjudged(folder: str, parents: dict[str, list[str]]) -> set[str]:
     tips = parents.keys() - {oid for listed in parents.values() for oid in listed}
     ours = tips.union(*(parents[tip][1:] for tip in tips))  # judged when they were made
-    folder = f"{repo.common_dir}/{NUMBERS}"
-    unjudged = parents.keys() - ours - set(read_small_file(folder, _CLEARED).split())
-    if not unjudged:
+    return parents.keys() - ours - set(read_small_file(folder, _CLEARED).split())
+
+
+def _tainted(repo: Repo, folder: str, parents: dict[str, list[str]]) -> set[str]:
+    """Those of the commits whose history among them adds held-back content."""
+    if not (unjudged := _unjudged(folder, parents)):
         return set()
     from lts_ci.tasks.leftovers.strays import adds_held_back
 

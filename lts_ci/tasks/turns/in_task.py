@@ -29,12 +29,11 @@ class TaskTurn:
         earlier = [each for each in mine if not each.is_run]
         replaced = [each for each in others if each.gives_way_to(turn, prompt)]
         goes_on = prompt.is_same_turn or others != replaced
-        text = short_title(prompt.text, 200) or None
-        if earlier or others or not self._note_start(text):
+        if earlier or others or not self._note_start(prompt):
             outcome = wrap_up(locked, _OTHERS_TURN if others else prompt.unfinished, goes_on)
             if locked.task.worktree and not (outcome.is_blocked or goes_on):
                 tip = locked.seen(locked.task.worktree)
-                locked.history.began(Point(tip, outcome.holder), text)
+                locked.history.began(Point(tip, outcome.holder), _logged(prompt))
         else:
             outcome = Outcome(task=locked.task.id)
         opened = None if outcome.is_blocked else turn
@@ -77,7 +76,7 @@ class TaskTurn:
         with wrapping_up(self._locked, task.worktree, blocks.by_state(task)) as step:
             return step.save(reason)
 
-    def _note_start(self, prompt: str | None) -> bool:
+    def _note_start(self, prompt: Prompt) -> bool:
         """Note where the turn starts. False if the task is not plainly ready for one."""
         locked, tree = self._locked, self._locked.task.worktree
         if not isinstance(locked.task.state, Ready) or not tree or blocks.by_damage(locked.task):
@@ -85,6 +84,11 @@ class TaskTurn:
         with wrapping_up(locked, tree) as step:
             if step.block or not (tip := step.position.tip):
                 return False
-            locked.history.began(step.point(tip), prompt)
+            text = _logged(prompt)  # while git scans
+            locked.history.began(step.point(tip), text)
         self._log.note(seen=tip)
         return True
+
+
+def _logged(prompt: Prompt) -> str | None:
+    return (prompt.text and short_title(prompt.text, 200)) or None
