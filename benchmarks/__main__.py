@@ -14,8 +14,8 @@ from benchmarks.targets import CASES, Case
 from benchmarks.timing import medians, peak_megabytes, run
 
 _TARGETS = """\
-| | Work | lts | Peak | Beside | Its time | Its time ÷ ours | Target |
-|---|---|--:|--:|---|--:|--:|---|
+| | Work | lts | Peak | Beside | Its time | Its peak | Its time ÷ ours | Target |
+|---|---|--:|--:|---|--:|--:|--:|---|
 """
 _SURVEYS = """
 | Input | Command | Time | Peak |
@@ -74,16 +74,16 @@ def _survey(survey: Survey, folder: Path, size: int) -> None:
 def _compare(case: Case, folder: Path, size: int) -> None:
     work = case.work.format(size)
     if missing := next((name for name in (case.needs or "").split() if not _has(name)), None):
-        print(f"| {case.name} | {work} | | | not run: `{missing}` is not installed | | | |")
+        print(f"| {case.name} | {work} | | | not run: `{missing}` is not installed | | | | |")
         return
     with ExitStack() as stack:
         commands = []
         for command in case.make(folder, size):
             stack.callback(command.at_end)
             commands.append(command)
-        ours, *peers = commands
+        peers = commands[1:]
         our_time, *peer_times = medians(commands, case.runs)
-        peak = peak_megabytes(ours)
+        peak, *peer_peaks = map(peak_megabytes, commands)
     if case.peer_size:
         peer_times[0] *= size / case.peer_size
     row = f"| {case.name} | {work} | {_ms(our_time)} | {peak:.0f} MB |"
@@ -92,9 +92,10 @@ def _compare(case: Case, folder: Path, size: int) -> None:
         is_met = case.target.holds(our_time, peer_times[0])
         verdict = f"{case.target.text}: {'met' if is_met else 'missed'}"
     if not peers:
-        print(f"{row} | | | |", flush=True)
-    for peer, time in zip(peers, peer_times, strict=True):
-        print(f"{row} {peer.label} | {_ms(time)} | {time / our_time:.2f} | {verdict} |", flush=True)
+        print(f"{row} | | | | |", flush=True)
+    for peer, time, its_peak in zip(peers, peer_times, peer_peaks, strict=True):
+        beside = f"{peer.label} | {_ms(time)} | {its_peak:.0f} MB | {time / our_time:.2f}"
+        print(f"{row} {beside} | {verdict} |", flush=True)
         row, verdict = "| | | | |", ""
 
 

@@ -82,6 +82,10 @@ def check(folder: Path, size: int, first: int = 0) -> Iterator[Command]:
     yield Command("lts", ["lts", "check"], repo, expect=f"{size:,} state file")
     peer = ["check-jsonschema", "--schemafile", _SCHEMA, *names]
     yield Command("`check-jsonschema`", peer, folder, expect="ok")
+    if size == 1:
+        libraries = "argparse, datetime, pyromark, subprocess, typing" + ", yaml" * bool(first)
+        floor = [sys.executable, "-c", f"import os, {libraries}; os._exit(0)"]
+        yield Command("Python, only importing our libraries", floor, folder)
 
 
 def state_list(folder: Path, size: int) -> Iterator[Command]:
@@ -250,8 +254,8 @@ CASES = [
         "jj fsmonitor--daemon",
     ),
     Case("S7", "`lts turn end`, clean, {:,} files", 50_000, clean_turn, _WITHIN_23_MS, 11),
-    Case("S8", "`lts ci`, {:,} commits", 10_000, gate, faster(100), 3, None, _GITLINT_COMMITS),
-    Case("S9", "`lts task open`, {:,} files", 50_000, task_open, at_most(1.25), 3),
+    Case("S8", "`lts ci`, {:,} commits", 10_000, gate, faster(184), 3, None, _GITLINT_COMMITS),
+    Case("S9", "`lts task open`, {:,} files", 50_000, task_open, at_most(0.8), 5),
     Case("S10", "`lts status --json`, {:,} worktrees", 20, overview.status, at_most(1)),
     Case(
         "S11a",

@@ -27,6 +27,7 @@ class Command(NamedTuple):
     expect: str = ""  # what its output must hold, so that no failure is timed as a success
     stdin: str = ""
     at_end: Callable[[], object] = lambda: None  # stops what the case has left running
+    status: int = 0
 
 
 def lts(
@@ -53,9 +54,15 @@ def peak_megabytes(command: Command) -> float:
     return float(run(command.cwd, *argv, stdin=command.stdin))
 
 
-def run(cwd: Path, *argv: str | Path, stdin: str = "", both: bool = False) -> str:
+def run(
+    cwd: Path,
+    *argv: str | Path,
+    stdin: str = "",
+    both: bool = False,
+    status: int = 0,
+) -> str:
     done = subprocess.run(argv, cwd=cwd, input=stdin, capture_output=True, text=True, check=False)
-    if done.returncode:
+    if done.returncode != status:
         sys.exit(f"{' '.join(map(str, argv[:6]))} failed:\n{done.stdout[-2000:]}{done.stderr}")
     return done.stdout + done.stderr * both
 
@@ -63,7 +70,7 @@ def run(cwd: Path, *argv: str | Path, stdin: str = "", both: bool = False) -> st
 def _time(command: Command) -> float:
     command.before()
     started = time.perf_counter()
-    output = run(command.cwd, *command.argv, stdin=command.stdin, both=True)
+    output = run(command.cwd, *command.argv, stdin=command.stdin, both=True, status=command.status)
     elapsed = time.perf_counter() - started
     if command.expect not in output:
         sys.exit(f"{command.label} did not say {command.expect!r}:\n{output[-2000:]}")

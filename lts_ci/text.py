@@ -1,5 +1,6 @@
 """Making users' text safe to show."""
 
+from collections.abc import Callable
 from typing import Any, TypeVar
 
 _T = TypeVar("_T")
@@ -48,14 +49,20 @@ def masked(result: _T, source: str = "") -> _T:
     """A copy of `result` with the secrets in each of its strings masked, and those of `source`."""
     from lts_ci.secrets import mask
 
-    def visit(value: Any) -> Any:
+    def visit(value: Any, change: Callable[[str], str]) -> Any:
+        if isinstance(value, str):
+            return change(value)
         if isinstance(value, dict):
-            return {key: visit(item) for key, item in value.items()}
-        if isinstance(value, list | tuple):
-            return getattr(value, "_make", type(value))(map(visit, value))
-        return mask(value, source) if isinstance(value, str) else value
+            return {key: visit(item, change) for key, item in value.items()}
+        if isinstance(value, (list, tuple)):
+            return getattr(value, "_make", type(value))([visit(item, change) for item in value])
+        return value
 
-    copy: _T = visit(result)
+    texts: dict[str, str] = {}
+    copy: _T = visit(result, lambda text: texts.setdefault(text, text))
+    # One scan of them all nearly always shows that there is nothing to mask.
+    if texts and mask(together := "\n\n".join(texts), source) != together:
+        copy = visit(result, lambda text: mask(text, source))
     return copy
 
 

@@ -17,7 +17,7 @@ from lts_ci.gates.review import TaskChange, changed_tasks
 from lts_ci.gates.services import find_range, too_shallow
 from lts_ci.git.ancestry import shallow_edge
 from lts_ci.git.changes import replaced_blobs
-from lts_ci.git.history import SMALL_CACHES, commit_ids, reaches_root_commit
+from lts_ci.git.history import SMALL_CACHES, ids_in, reaches_root_commit, start_walk
 from lts_ci.git.repo import Repo
 from lts_ci.project.root import existing
 from lts_ci.project.settings import Config, SettingChange, changed_settings
@@ -81,15 +81,24 @@ def run_gate(
     # A walk that ends at a commit without parents has not met the base.
     if shallow_edge(repo) and reaches_root_commit(repo, head, span.excluded):
         raise too_shallow()
-    net = net_change(repo, span, head)
+    walk = start_walk(repo, [head], span.excluded)  # as long as the search for the fork takes
+    try:
+        net, ids = net_change(repo, span, head), ids_in(walk)
+    finally:
+        walk.abandon()
     with Stored.commit(repo, head, replaced_blobs(net.changes)) as source:
-        return _judge(repo, span, head, net, source, options)
+        return _judge(repo, span, head, net, ids, source, options)
 
 
 def _judge(
-    repo: Repo, span: Range, head: str, net: NetChange, source: Stored, options: _Options
+    repo: Repo,
+    span: Range,
+    head: str,
+    net: NetChange,
+    ids: list[str],
+    source: Stored,
+    options: _Options,
 ) -> GateResult:
-    ids = commit_ids(repo, [head], span.excluded)
     baseline = BaseSettings(repo, span, head, source)
     # What the base has changed since the fork is not the range's doing.
     fork = net.fork if net.fork != baseline.commit else None

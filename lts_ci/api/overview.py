@@ -31,7 +31,7 @@ def status(directory: str, remotes: bool = False, include_finished: bool = False
         from lts_ci.overview.versions import in_checkout
 
         tasks = rows(root, in_checkout(source), found, include_finished)
-    return Status(_masked(tasks), masked(found.notes))
+    return Status(masked(tasks), masked(found.notes))
 
 
 def list_with_remotes(directory: str, include_finished: bool = False) -> "StateList":
@@ -71,10 +71,3 @@ def _opened(directory: str, from_main: bool) -> Iterator[tuple[str, Repo | None,
         project = Project(repo.root)
     with WorkingTree(project) as tree:
         yield project.root, repo, tree
-
-
-def _masked(tasks: list[Work]) -> list[Work]:
-    """One scan of them all nearly always shows that there is nothing to mask."""
-    values = (value for row in tasks for value in (*row, *row.overlaps))
-    text = "\n\n".join({value: None for value in values if isinstance(value, str)})
-    return tasks if masked(text) == text else masked(tasks)

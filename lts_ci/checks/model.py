@@ -46,14 +46,19 @@ class Problem(NamedTuple):
 Problems = Iterable[Problem]
 
 
-class File(NamedTuple):
+class File:
     """A file, however broken. One in a carrier's `folder` that is no task has only its text."""
 
-    path: str
-    text: str
-    state: "StateFile | None"
-    error: "FormatError | None" = None
-    task: "CarrierTask | None" = None
+    # No NamedTuple: for a quoted type, that starts Python's compiler in every check.
+    def __init__(
+        self,
+        path: str,
+        text: str,
+        state: "StateFile | None",
+        error: "FormatError | None" = None,
+        task: "CarrierTask | None" = None,
+    ) -> None:
+        self.path, self.text, self.state, self.error, self.task = path, text, state, error, task
 
 
 class Commit(NamedTuple):

@@ -10,7 +10,7 @@ from contextlib import suppress
 from typing import IO, Any, NamedTuple
 
 from lts_ci.git.changes import RAW_FORMAT, Change
-from lts_ci.git.repo import GitError, Repo
+from lts_ci.git.repo import GitError, Repo, Running
 
 # With its defaults, git alone takes hundreds of megabytes on a long history.
 SMALL_CACHES = (
@@ -37,10 +37,24 @@ def commit_ids(
     pathspecs: Sequence[str] = (),
 ) -> list[str]:
     """What `tips` reach and `excluded` do not, newest first. Only `git/` passes `options`."""
+    return ids_in(start_walk(repo, tips, excluded, *options, pathspecs=pathspecs))
+
+
+def start_walk(
+    repo: Repo,
+    tips: Iterable[str],
+    excluded: Iterable[str],
+    *options: str,
+    pathspecs: Sequence[str] = (),
+) -> Running:
+    """`commit_ids` in the background, for `ids_in`."""
     limit = ("--full-history", "--", *pathspecs) if pathspecs else ("--",)
     asked = "".join(f"{line}\n" for line in (*tips, *(f"^{each}" for each in excluded))).encode()
-    listed = repo.using(*SMALL_CACHES).text("rev-list", "--stdin", *options, *limit, stdin=asked)
-    return listed.splitlines()
+    return repo.using(*SMALL_CACHES).start("rev-list", "--stdin", *options, *limit).feed(asked)
+
+
+def ids_in(walk: Running) -> list[str]:
+    return os.fsdecode(walk.output()).splitlines()
 
 
 def commit_parents(

@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 import subprocess
 from collections.abc import Iterable, Iterator, Mapping
+from contextlib import suppress
 from typing import IO
 
 from lts_ci.errors import LtsError
@@ -29,6 +30,14 @@ class Running:
             message = f"git {self._command} failed: {said or f'exit {self.process.returncode}'}"
             raise GitError("git-failed", message, "Fix what git reports, then try again.")
         return out
+
+    def feed(self, data: bytes) -> Running:
+        """Give all the input now, to a command that reads it before it writes."""
+        stream, self.process.stdin = self.process.stdin, None
+        if stream:
+            with suppress(BrokenPipeError), stream:  # `output` says why git stopped
+                stream.write(data)
+        return self
 
     def answer(self) -> str | None:
         """Its output. None for exit status 1, by which it says "no"."""

@@ -7,8 +7,8 @@ from lts_ci.checks.model import File
 from lts_ci.overview.model import Milestones
 from lts_ci.protocol.evidence import recorded
 from lts_ci.protocol.items import Standing, first_item, standing
-from lts_ci.secrets import mask
 from lts_ci.state.cards import Step, TaskCard
+from lts_ci.text import masked
 
 _BOLD = r"(?<![^\s（(])\*\*([^*`]++)\*\*"
 
@@ -51,8 +51,8 @@ def summarize(card: TaskCard, file: File) -> Summary:
         *(re.sub(_BOLD, r"\1", text or "") for text in (now.blocker, now.next)),
         problem,
     )
-    slug, *masked = _masked([card.slug, *texts], file)
-    title, said, maintainer, updated_at, blocker, step, fault = (text or None for text in masked)
+    slug, *shown = masked([card.slug, *texts], file.text)
+    title, said, maintainer, updated_at, blocker, step, fault = (text or None for text in shown)
     runs = recorded(file.state).values() if file.state and "lts:verify" in file.text else ()
     return Summary(
         *(slug, title, said, maintainer, updated_at, blocker, step, fault),
@@ -64,20 +64,12 @@ def summarize(card: TaskCard, file: File) -> Summary:
 
 def details_of(card: TaskCard, file: File, said: Summary) -> Details:
     sections = [card.goal, card.blocker, card.next, card.decisions, card.evidence]
-    goal, blockers, later, decisions, evidence, *cells = _masked(
-        [*sections, *(cell for step in card.milestones for cell in step)], file
+    goal, blockers, later, decisions, evidence, *cells = masked(
+        [*sections, *(cell for step in card.milestones for cell in step)], file.text
     )
     steps = list(map(Step, cells[::3], cells[1::3], cells[2::3]))
     lead = said.problem or (said.blocker if said.status == "blocked" else said.next) or ""
     return Details(lead, goal, blockers, later, decisions, evidence, steps, said.verify)
-
-
-def _masked(texts: list[str], file: File) -> list[str]:
-    """The file may label a password that a text only repeats. One scan nearly always will do."""
-    together = "\n\n".join(texts)
-    if mask(together, file.text) == together:
-        return texts
-    return [mask(text, file.text) for text in texts]
 
 
 def _carried(card: TaskCard) -> Standing:

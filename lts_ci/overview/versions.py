@@ -163,7 +163,7 @@ def on_refs(
         source = _Branch(here, config, objects, {change.path: old})
         with suppress(GitError):
             file = read_file(source, change.path) if change.old_mode != ABSENT else None
-            return file and Version(source, file)
+            return Version(source, file) if file else None
         return None
 
     with Objects(repo) as objects:

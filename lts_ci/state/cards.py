@@ -55,7 +55,7 @@ class TaskCard(NamedTuple):
 def read_card(source: Source, path: str) -> TaskCard | None:
     """None when there is no such file."""
     file = read_file(source, path)
-    return file and card_of(source, file)
+    return card_of(source, file) if file else None
 
 
 def card_of(source: Source, file: File) -> TaskCard:

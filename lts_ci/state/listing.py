@@ -71,7 +71,7 @@ def tasks_in(
     tasks = [task for listed, _ in parts for task in listed]
     suspects = [path for _, paths in parts for path in paths]
     problems = _problems(source, suspects) if suspects else []
-    return StateList(_masked(_ranked(tasks, branch)), problems)
+    return StateList(masked(_ranked(tasks, branch)), problems)
 
 
 def _read(
@@ -140,9 +140,3 @@ def _ranked(tasks: list[StateSummary], branch: str | None) -> list[StateSummary]
         task = task._replace(matches_branch=True) if likely else task
         ranked.append((-score * likely, -updated.timestamp() if updated else 0, task))
     return [task for _, _, task in sorted(ranked)]
-
-
-def _masked(tasks: list[StateSummary]) -> list[StateSummary]:
-    """One scan of them all nearly always shows that there is nothing to mask."""
-    text = "\n\n".join(getattr(task, key) for task in tasks for key in _FREE_TEXT)
-    return tasks if masked(text) == text else masked(tasks)

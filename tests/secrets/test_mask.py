@@ -8,6 +8,7 @@ from hypothesis import strategies as st
 
 from benchmarks.secret_samples import TOKENS, TUNED, chosen_password, private_key, samples
 from lts_ci.secrets import find_secrets, mask
+from lts_ci.text import masked
 
 TOKEN = TOKENS["a GitHub token"](Random(1))
 SAMPLES = list(samples(TUNED, seed=1, rounds=1))
@@ -67,3 +68,9 @@ def test_mask_leaves_no_found_value_and_keeps_the_lines(text):
 def test_binary_around_a_token_does_not_hide_it(noise):
     text = noise.decode(errors="replace")
     assert TOKEN not in mask(f"{text}\0{TOKEN}\0{text}")
+
+
+@settings(quick, max_examples=400)
+@given(st.lists(texts, max_size=4), texts)
+def test_a_result_is_masked_as_each_of_its_texts_is_alone(parts, source):
+    assert masked({"parts": parts}, source) == {"parts": [mask(part, source) for part in parts]}

@@ -1,5 +1,4 @@
 from lts_ci.checks.model import Context, Problem, Problems, Rule
-from lts_ci.protocol.evidence import recorded
 from lts_ci.protocol.markdown import is_empty, unticked_boxes
 from lts_ci.protocol.plan import OPEN
 from lts_ci.protocol.statefile import StateFile
@@ -15,6 +14,8 @@ def check(state: StateFile, context: Context) -> Problems:
 
 
 def _failed_runs(state: StateFile) -> Problems:
+    from lts_ci.protocol.evidence import recorded
+
     for lines, run in recorded(state).items():
         if run.exit_code:
             yield Problem(

@@ -1,11 +1,14 @@
 import posixpath
 from collections.abc import Iterator
+from typing import TYPE_CHECKING
 
 from lts_ci.checks.model import Context, Problem, Problems, Rule
 from lts_ci.project.settings import CONFIG_FILE
 from lts_ci.project.sources import Source, is_probe_holder
-from lts_ci.protocol.probe import Probe, find_probes
 from lts_ci.text import quoted
+
+if TYPE_CHECKING:
+    from lts_ci.protocol.probe import Probe
 
 
 def check(context: Context) -> Problems:
@@ -21,6 +24,8 @@ def check(context: Context) -> Problems:
 
 
 def _check_file(context: Context, path: str, required: bool) -> Problems:
+    from lts_ci.protocol.probe import find_probes
+
     probes, strays = find_probes(context.source.text(path) or "")
     if strays:
         stray = strays[0]
@@ -44,7 +49,7 @@ def _check_file(context: Context, path: str, required: bool) -> Problems:
         )
 
 
-def _check_probe(context: Context, path: str, probe: Probe) -> Problems:
+def _check_probe(context: Context, path: str, probe: "Probe") -> Problems:
     # Only a repository that has a probe pays for these imports.
     from lts_ci.checks.probes import has_drifted, team_template
 
