@@ -55,6 +55,7 @@ def run_gate(
     request_text: str | None = None,
     into: str | None = None,
     quote: bool = False,
+    tip: str = "HEAD",
 ) -> GateResult:
     """Without `base`, the range comes from the CI event or the remote.
 
@@ -62,7 +63,7 @@ def run_gate(
     `into` is the branch that the range is meant for, where the caller knows it.
     """
     repo = Repo.at(existing(directory)).using(*SMALL_CACHES)
-    head = repo.commit_id("HEAD")
+    head = repo.commit_id(tip)
     if head is None:
         message = "There is no commit to check."
         raise LtsError("no-commit", message, "Commit first, or check the files with `lts check`.")

@@ -55,7 +55,8 @@ def hand_off(
             checkout = stack.enter_context(inspect(require_worktree(locked.task).repo(), ours=True))
             sent = handoff.hand_off(checkout, locked.task, key.home, connection, remote, name)
             locked.update_worktree(handed_off=sent.remote)
-    return sent._replace(held_back={masked(path): why for path, why in sent.held_back.items()})
+    held = {masked(path): why for path, why in sent.held_back.items()}
+    return sent._replace(held_back=held, untracked=masked(sent.untracked))
 
 
 def list_handoffs(directory: str, connection: Connection, remote: str | None = None) -> list[Offer]:

@@ -10,14 +10,16 @@ from lts_ci.api.tasks import TURN_WAIT_SECONDS, TaskView, find, idle_worktree, m
 from lts_ci.errors import LtsError, Refusal
 from lts_ci.git import merging
 from lts_ci.git.ancestry import merge_base
-from lts_ci.git.changes import tree_changes
-from lts_ci.git.commits import unattended
+from lts_ci.git.changes import ABSENT, tree_changes
+from lts_ci.git.commits import commit_tree, unattended
 from lts_ci.git.history import commit_parents
+from lts_ci.git.listing import Entry
 from lts_ci.git.patches import FileStat, file_stats
 from lts_ci.git.remotes import Connection as Connection
 from lts_ci.git.remotes import Remote
 from lts_ci.git.repo import Repo
 from lts_ci.git.settings import hooks_dir, setting
+from lts_ci.git.trees import Patcher
 from lts_ci.project.root import Project
 from lts_ci.project.sources import WorkingTree
 from lts_ci.secrets import mask
@@ -160,6 +162,7 @@ class _Lander:
             tip = refuse_if_blocked(step, allowed="merge")
             sync.refuse_unlandable(step, strict=True)
             work = step.work.preview_commit(merging.merge_head(self.repo))
+        work = squashes.with_handoff(self.repo, tree, work, old)
         theirs = squashes.commit_to_merge(self.repo, tree, work, old)
         merged, conflicts = merging.trial_merge(self.repo, work, theirs)
         if conflicts:
@@ -167,6 +170,10 @@ class _Lander:
         states, closing = self._states()
         result = self._result(old, tip, merged, states, closing)
         self._refuse_overwriting(old, merged, closing)
+        with Patcher(self.repo, merged, closing) as patcher:
+            files = patcher.tree(dict.fromkeys(closing, Entry(ABSENT, "")))
+        if result.files:
+            self._pass_gate(old, commit_tree(self.repo, files, [old], result.message))
         return result._replace(behind=merge_base(self.repo, tip, old) != old)
 
     def land(self, remote: Remote | None) -> Landed:
@@ -276,8 +283,6 @@ class _Lander:
 
     def _commit(self, old: str, tip: str, message: str) -> str:
         """One commit on `old`, made in the task's worktree, where the hooks find their tools."""
-        from lts_ci.api.ci import run_gate
-
         repo, wanted = self.repo, merging.index_tree(self.repo)
         if not tree_changes(repo, old, wanted):
             return old
@@ -292,14 +297,19 @@ class _Lander:
         if failure or not commit or commit == old:
             hint = f"Fix it in {self.tree.path}. If it is the message, give another with -m."
             raise Refusal("hook-failed", f"`git commit` failed:\n{(failure or '')[-3000:]}", hint)
-        gate = run_gate(self.tree.path, old, changed_only=True, into=self.tree.target)
+        self._pass_gate(old, commit)
+        return commit
+
+    def _pass_gate(self, old: str, commit: str) -> None:
+        from lts_ci.api.ci import run_gate
+
+        gate = run_gate(self.tree.path, old, changed_only=True, into=self.tree.target, tip=commit)
         findings = gate.checked.findings
         if errors := [
             f"{f.path}: {f.message} {f.hint or ''}" for f in findings if f.level == "error"
         ]:
             said = "\n".join(["The commit would fail `lts ci`:", *errors[:10]])
             raise Refusal("hook-failed", said, f"Fix it in {self.tree.path}, and land again.")
-        return commit
 
     def _with_hooks(self) -> Repo:
         """A generated hooks folder, such as husky's, may be missing in the task's worktree."""

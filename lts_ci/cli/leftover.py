@@ -58,7 +58,9 @@ def _restore(args: Args) -> int:
     if restored.undo:
         lines.append(f"Restored {count(len(lines), 'file')} in {restored.directory}.")
         lines.append(f"Undo it with `lts leftover restore {restored.undo}`.")
-    show(args.json, restored, lines or ["The files are already as the leftover has them."])
+    show(
+        args.json, restored, lines or ["The files to restore are already as the leftover has them."]
+    )
     return 0
 
 

@@ -5,6 +5,7 @@ from contextlib import suppress
 
 from lts_ci.git.ancestry import branch_ref
 from lts_ci.git.commits import with_identity
+from lts_ci.git.reflogs import LANDING
 from lts_ci.git.repo import GitError, Repo, join_nul, split_nul
 from lts_ci.git.settings import setting
 
@@ -80,7 +81,7 @@ def reopen_merge(repo: Repo, theirs: str) -> None:
 
 def detach_at(repo: Repo, commit: str) -> None:
     """Move HEAD alone: the index and the files stay."""
-    repo.run("update-ref", "--no-deref", "-m", "lts: landing", "HEAD", commit)
+    repo.run("update-ref", "--no-deref", "-m", LANDING, "HEAD", commit)
 
 
 def attach_to(repo: Repo, branch: str) -> None:

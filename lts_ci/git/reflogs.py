@@ -8,6 +8,7 @@ from lts_ci.git.head import read_small_file
 from lts_ci.git.repo import Repo
 
 OPENED = "lts: task opened"
+LANDING = "lts: landing"
 # These bring in other people's commits, or put the branch's own on top of them.
 _SYNCS = ("merge ", "pull", "rebase", "commit (merge)", OPENED)
 

@@ -4,12 +4,14 @@ import os
 import re
 from collections.abc import Iterable, Mapping
 from contextlib import suppress
+from itertools import pairwise
 from typing import NamedTuple
 
 from lts_ci.git.ancestry import REMOTE_DEFAULT, branch_name, is_null, known_commits
 from lts_ci.git.head import read_small_file, returning_branch
 from lts_ci.git.history import commit_parents
 from lts_ci.git.index import is_whole
+from lts_ci.git.reflogs import LANDING
 from lts_ci.git.repo import GitError, Repo, split_nul
 from lts_ci.system.files import write_atomically
 from lts_ci.system.folders import is_within
@@ -143,11 +145,21 @@ def private_commits(worktree: Repo) -> list[str]:
     named = [read_small_file(worktree.git_dir, name) for name in _POINTERS]
     own_refs = ("refs/worktree", "refs/bisect", "refs/rewritten")
     named.append(worktree.text("for-each-ref", "--format=%(objectname)", *own_refs))
+    tried: set[str] = set()
     if worktree.commit_id("HEAD"):
         named.append(worktree.text("rev-list", "--walk-reflogs", "HEAD", "--"))
-    names = {*re.findall(r"\b(?:[0-9a-f]{40}|[0-9a-f]{64})\b", " ".join(named))}
+        tried = _tried_by_landings(worktree)
+    names = {*re.findall(r"\b(?:[0-9a-f]{40}|[0-9a-f]{64})\b", " ".join(named))} - tried
     names.update(("HEAD", "ORIG_HEAD", "MERGE_AUTOSTASH", "CHERRY_PICK_HEAD", "REBASE_HEAD"))
     return sorted({*known_commits(worktree, names).values()})
+
+
+def _tried_by_landings(worktree: Repo) -> set[str]:
+    """Such a commit is ours, and only repeats the files that the branch had."""
+    form = "--format=%H%x09%(trailers:key=Lts-Task,keyonly,separator=)%x09%gs"
+    log = worktree.text("rev-list", "--walk-reflogs", "--no-commit-header", form, "HEAD", "--")
+    entries = (line.split("\t", 2) for line in log.split("\n") if line)
+    return {oid for (oid, mark, _), (*_, before) in pairwise(entries) if mark and before == LANDING}
 
 
 def unreferenced(shared: Repo, commits: list[str]) -> dict[str, list[str]]:

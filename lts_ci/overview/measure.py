@@ -29,6 +29,7 @@ class Measured(NamedTuple):
     last_change: float = 0
     may_be_merged: bool = False
     is_merged: bool = False  # known once it is `settled`
+    landed_elsewhere: bool = False  # a handoff of it was resumed, and has landed
 
 
 def measure(repo: Repo, config: Config, places: Sequence[Place], scans: Scans) -> list[Measured]:
@@ -64,6 +65,7 @@ def measure(repo: Repo, config: Config, places: Sequence[Place], scans: Scans) -
             (own, theirs), (ahead, behind, _) = both_sides(pair), apart[_own_pair(place)]
             time = place.ref.time if place.ref else times.get(pair[0], 0) * bool(ahead)
             result = Measured(place, ahead, behind, own, theirs, _CLEAN, frozenset(own), time)
+            result = result._replace(landed_elsewhere=_has_landed_elsewhere(repo, place))
         return _with_uncommitted(result, scans) if place.is_readable else result
 
     def with_doubt(result: Measured) -> Measured:
@@ -78,7 +80,20 @@ def settled(repo: Repo, config: Config, results: Sequence[Measured]) -> list[Mea
     """With `is_merged`. That may take trial merges, so ask only where the answer is needed."""
     doubtful = [each.place for each in results if each.may_be_merged]
     merged = _merged(repo, config, doubtful) if doubtful else []
+    merged += [each.place for each in results if each.landed_elsewhere and each.place.ref]
     return [each._replace(is_merged=each.place in merged) for each in results]
+
+
+def _has_landed_elsewhere(repo: Repo, place: Place) -> bool:
+    tree = place.task and place.task.worktree
+    if not ((place.ref and place.ref.is_handoff) or (tree and (tree.handed_off or tree.resumed))):
+        return False
+    from lts_ci.tasks.resumed import landed_handoffs, landed_part
+
+    return any(
+        landed_part(repo, tree, tip, target) if tree else tip in landed_handoffs(repo, target, tip)
+        for tip, target in _pairs(place)
+    )
 
 
 def _changed_too(own: Mapping[str, Change], target: Mapping[str, Entry]) -> dict[str, Change]:

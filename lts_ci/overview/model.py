@@ -33,3 +33,4 @@ class Work(NamedTuple):
     ref: str | None  # where the file was read, if not on disk
     problem: str | None  # why the file cannot be read
     handed_off: str | None  # the remote
+    landed_elsewhere: bool  # what it handed off has landed from another clone

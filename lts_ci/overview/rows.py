@@ -95,6 +95,7 @@ def _row(at: Measured, version: Version | None, changers: Counter[str]) -> Work:
         ref=(version and version.ref) or (place.ref.name if place.ref else None),
         problem=said.problem,
         handed_off=task.worktree.handed_off if task and task.worktree else None,
+        landed_elsewhere=at.landed_elsewhere,
     )
 
 

@@ -125,6 +125,8 @@ def offer_words(offer: Offer) -> str:
 
 def handoff_lines(sent: Sent) -> Iterator[str]:
     yield f"Handed off to {sent.remote} as {sent.ref}."
+    if sent.untracked:
+        yield f"Untracked files that went with it: {listed(list(sent.untracked))}."
     if held := [f"{path} ({why})" for path, why in sorted(sent.held_back.items())]:
         yield f"Held back, and only on this disk: {listed(held)}."
     yield f"In another clone: lts task resume {sent.name} --agent NAME"

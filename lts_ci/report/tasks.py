@@ -143,7 +143,7 @@ def preview_lines(ending: Ending) -> Iterator[str]:
     yield from (f"Would {_FATES[fate]}: {path}" for path, fate in ending.paths)
     if ending.kept_because:
         yield f"Would keep the worktree: {ending.kept_because}."
-    yield "Would remove the worktree." if ending.removed else "Would archive the task."
+    yield "Would remove the worktree." if ending.removed else "Would end the task."
 
 
 def prune_lines(pruned: list[tuple[TaskView, list[Item]]], deleted: bool) -> Iterator[str]:

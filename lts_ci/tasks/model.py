@@ -84,6 +84,7 @@ class Worktree(NamedTuple):
     originals: Mapping[str, str] = {}  # the digest of each that was copied from the checkout
     adopted: bool = False  # someone else made the worktree, so it is never removed
     handed_off: str | None = None  # the remote that it was last handed off to, by hand
+    resumed: Sequence[str] = ()  # each handoff that its work came through, the oldest first
     failed_check: str | None = None  # the command that its last landing was refused for
     landed: str | None = None  # the commit that holds its work, until the task is tidied away
 

@@ -17,3 +17,12 @@ def submodule(repo, tmp_path):
     repo.git("-c", "protocol.file.allow=always", "submodule", "-q", "add", source.path, "sub")
     repo.git("commit", "-qm", "Add the library")
     return Checkout(repo.path / "sub")
+
+
+@pytest.fixture
+def remote(repo, tmp_path):
+    repo.commit({"second.py": "2\n"})
+    repo.git("clone", "-q", "--bare", ".", tmp_path / "remote")
+    repo.git("remote", "add", "origin", tmp_path / "remote")
+    repo.git("fetch", "-q")
+    return Checkout(tmp_path / "remote")

@@ -145,3 +145,13 @@ def conflict(task, command):
     task.commit({"app.py": "ours\n"})
     task.end_turn()
     task.git(command, "main", status=1)
+
+
+def clone(remote, name, *options):
+    remote.git("clone", "-q", *options, remote.path.as_uri(), remote.path.parent / name)
+    return Checkout(remote.path.parent / name)
+
+
+def resume(checkout, *options):
+    opened = checkout.json("task", "resume", "refunds", "--agent", "claude", "--yes", *options)
+    return Checkout(opened["path"])

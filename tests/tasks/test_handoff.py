@@ -5,28 +5,9 @@ import shutil
 import pytest
 
 from tests.support import STATE, Checkout, fake_token, state_text
-from tests.tasks.support import Task, files_of, reachable_content
+from tests.tasks.support import Task, clone, files_of, reachable_content, resume
 
 REF = "refs/lts/handoff/refunds"
-
-
-@pytest.fixture
-def remote(repo, tmp_path):
-    repo.commit({"second.py": "2\n"})
-    repo.git("clone", "-q", "--bare", ".", tmp_path / "remote")
-    repo.git("remote", "add", "origin", tmp_path / "remote")
-    repo.git("fetch", "-q")
-    return Checkout(tmp_path / "remote")
-
-
-def clone(remote, name, *options):
-    remote.git("clone", "-q", *options, remote.path.as_uri(), remote.path.parent / name)
-    return Checkout(remote.path.parent / name)
-
-
-def resume(checkout, *options):
-    opened = checkout.json("task", "resume", "refunds", "--agent", "claude", "--yes", *options)
-    return Checkout(opened["path"])
 
 
 @pytest.mark.parametrize(

@@ -47,6 +47,20 @@ def test_the_way_to_go_on_after_a_landing_works(task, repo):
     repo.lts(*shlex.split(command), "--yes")
 
 
+def test_a_refused_commit_is_not_kept_as_lost_work(task, repo):
+    task.turn("echo 1 > one.py")
+    task.commit({STATE: state_text(status="doing")})
+    assert task.refuses_to_land("--keep-state", "--dry-run") == "hook-failed"
+    assert task.refuses_to_land("--keep-state") == "hook-failed"
+    task.commit({STATE: state_text()})
+    task.git("switch", "-q", "--detach")
+    own = task.commit({"aside.py": "1\n"})
+    task.git("switch", "-q", task.branch)
+    task.land("--keep-state")
+    [stray] = repo.git("for-each-ref", "--format=%(refname)", "refs/archipelago").split()
+    assert repo.git("rev-parse", f"{stray}^") == own
+
+
 def test_the_check_sees_the_merged_files(task, repo):
     task.turn("echo 1 > one.py")
     repo.commit({"theirs.py": "2\n"})

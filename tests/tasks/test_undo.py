@@ -121,3 +121,11 @@ def test_a_diff_shows_no_line_from_the_middle_of_a_key(task):
     shown = task.lts("task", "diff", "--last-turn").stdout
     assert "@@" in shown
     assert not any(line in shown for line in lines)
+
+
+def test_the_leftover_gives_back_what_the_turn_had_committed(task):
+    task.turn("echo 1 > one.py")
+    leftover = task.json("task", "undo")["leftover"]
+    assert task.json("leftover", "show", leftover)["files"] == [{"path": "one.py", "status": "A"}]
+    task.lts("leftover", "restore", leftover)
+    assert task.read("one.py") == "1\n"

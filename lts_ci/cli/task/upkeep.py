@@ -99,8 +99,13 @@ def _prune_remote(args: Args) -> int:
         results = prune_handoffs(".", connection, args.remote or None, args.yes)
     verb = "deleted" if args.yes else "delete"
     lines = [f"{verb if goes else 'keep':<8}{offer.name}" for offer, goes in results]
+    if not all(goes for _, goes in results):
+        lines.append(
+            "What is kept has not landed on a branch that this clone has fetched. To drop one all "
+            "the same: git push REMOTE :refs/lts/handoff/NAME"
+        )
     if not args.yes and any(goes for _, goes in results):
-        lines.append("Nothing was deleted; --yes does that. What has not landed is always kept.")
+        lines.append("Nothing was deleted; --yes does that.")
     listed = [offer._asdict() | {"delete": goes} for offer, goes in results]
     show(
         args.json,

@@ -39,6 +39,7 @@ from lts_ci.tasks.attic import Attic, checkout_name
 from lts_ci.tasks.leftovers.strays import adds_held_back
 from lts_ci.tasks.model import Task
 from lts_ci.tasks.reasons import because
+from lts_ci.tasks.resumed import landed_handoffs, marks
 from lts_ci.tasks.saving.hold_back import NESTED
 from lts_ci.tasks.saving.inspect import Inspection
 from lts_ci.tasks.saving.leftover_refs import TASK_TRAILER, legal_name
@@ -58,6 +59,7 @@ class Label(NamedTuple):
     start: str | None = None
     states: Sequence[str] = ()
     is_automatic: bool = True  # then it is no consent to a takeover
+    resumed: Sequence[str] = ()
 
 
 class Handoff(NamedTuple):
@@ -74,6 +76,7 @@ class Sent(NamedTuple):
     ref: str
     commit: str
     held_back: Mapping[str, str]
+    untracked: Sequence[str]  # the files that went with it, though git was never told of them
 
 
 def hand_off(
@@ -93,6 +96,7 @@ def hand_off(
     if tree and isinstance(owner, Task):
         states = state_paths(tree, checkout.config, checkout.status.paths())
         label = Label(owner.agent, owner.title, tree.target, tree.start, states, is_automatic)
+        label = label._replace(resumed=tree.resumed)
         name = name or owner.name or _unnamed(checkout, remote, tree.task, states)
     else:
         name, label = _checkout_label(checkout, str(owner), name, is_automatic)
@@ -100,7 +104,8 @@ def hand_off(
     name = legal_name(name, most=60)
     commit = _send(work, remote, name, label)
     held = work.capture.held_back | dict.fromkeys(unpushed_submodules(repo), NESTED)
-    return Sent(name, remote.name, HANDOFFS + name, commit, held)
+    new = checkout.status.untracked - held.keys() - work.capture.stubs
+    return Sent(name, remote.name, HANDOFFS + name, commit, held, sorted(new))
 
 
 def _unnamed(checkout: Inspection, remote: Remote, task: str, states: Sequence[str]) -> str:
@@ -216,10 +221,12 @@ def fetch_handoffs(repo: Repo, remote: Remote) -> list[Handoff]:
 
 
 def has_landed(repo: Repo, handoff: Handoff) -> bool:
-    """Whether its target, here or on the remote, has its files and its staged versions."""
+    """Whether its target, here or on the remote, names it, or has its files and staged versions."""
     target = handoff.label.target or repo.branch() or ""
     mainlines = filter(None, (default_branch(repo), default_branch(repo, target)))
     tips = {tip for _, tip in mainlines} | {*known_commits(repo, [branch_ref(target)]).values()}
+    if any(handoff.commit in landed_handoffs(repo, tip, handoff.base) for tip in tips):
+        return True
     with Objects(repo) as objects:
         parts = {handoff.commit, *read_commit(objects, handoff.commit).parents[1:]}
     ignoring = [glob.escape(path) for path in handoff.label.states]
@@ -258,9 +265,11 @@ def label_of(commit: CommitObject) -> Label:
     except (ValueError, TypeError, RecursionError):
         return Label()
     texts = {key: value for key in Label._fields[:4] if isinstance(value := said.get(key), str)}
-    states = said["states"] if isinstance(said.get("states"), list) else []
+    states, earlier = (
+        value if isinstance(value := said.get(key), list) else [] for key in ("states", "resumed")
+    )
     label = Label(states=list(map(str, states)), is_automatic=said.get("is_automatic") is not False)
-    return label._replace(**texts)  # type: ignore[arg-type]
+    return label._replace(resumed=marks(earlier), **texts)  # type: ignore[arg-type]
 
 
 def _holds(work: Work, oid: str) -> bool:

@@ -13,6 +13,7 @@ from lts_ci.project.settings import Config, load_config
 from lts_ci.protocol.frontmatter import FormatError
 from lts_ci.protocol.statefile import StateFile
 from lts_ci.secrets import mask
+from lts_ci.tasks import resumed
 from lts_ci.tasks.landing.squashes import landed_tips
 from lts_ci.tasks.model import Task, Worktree
 from lts_ci.tasks.saving.leftover_refs import LANDING_WAIVER, TASK_TRAILER
@@ -93,7 +94,9 @@ def _compose(
         parts += ["\n".join([f"{label}:", *texts])] if texts else []
     # What a state file says must not waive a rule, or pass for one of our trailers.
     parts[bool(head) :] = [re.sub(r"(?i)\b(Lts-\w+):", r"\1", part) for part in parts[bool(head) :]]
-    trailers = [*waived, f"{TASK_TRAILER}: {task.id}"]
+    came_from = task.worktree.resumed if task.worktree else ()
+    trailers = [*waived, *(f"{resumed.TRAILER}: {mark}" for mark in came_from)]
+    trailers.append(f"{TASK_TRAILER}: {task.id}")
     text = mask("\n\n".join(filter(None, [*parts, "\n".join(trailers)])))
     lines = list(map(printable, text.expandtabs(4).split("\n")))
     drawn = slice(parts[0].count("\n") + 1, -len(trailers))

@@ -4,7 +4,7 @@ from lts_ci.errors import Refusal
 from lts_ci.git import merging
 from lts_ci.git.ancestry import branch_ref, merge_base
 from lts_ci.git.changes import Change, tree_changes
-from lts_ci.git.commits import unattended
+from lts_ci.git.commits import move_ref, unattended
 from lts_ci.git.listing import unmerged_entries
 from lts_ci.git.objects import Objects
 from lts_ci.git.repo import Repo
@@ -91,6 +91,9 @@ def sync(locked: LockedTask, tree: Worktree, target: str, tip: str) -> str:
     repo = unattended(tree.repo(), locked.lock)
     if merge_base(repo, tip, target) == target:
         return tip
+    if (joined := squashes.with_handoff(repo, tree, tip, target)) != tip:
+        move_ref(repo, tree.ref, joined, tip, "merge of the handoff that landed")
+        locked.log.note(seen=(tip := joined))
     target = squashes.commit_to_merge(repo, tree, tip, target)
     # Git would overwrite an ignored file without a word.
     incoming = tree_changes(repo, tip, merging.trial_merge(repo, tip, target)[0])

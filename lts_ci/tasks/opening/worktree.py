@@ -62,6 +62,8 @@ def _unpack_handoff(repo: Repo, tree: Worktree, handoff: str) -> Worktree:
     from lts_ci.git.writing import write_files
     from lts_ci.tasks.landing.conflicts import reopen_merge
     from lts_ci.tasks.landing.handoff import label_of
+    from lts_ci.tasks.resumed import marks
+    from lts_ci.tasks.saving.leftover_refs import TASK_TRAILER
 
     with Objects(repo) as objects:
         commit = read_commit(objects, handoff)
@@ -74,7 +76,9 @@ def _unpack_handoff(repo: Repo, tree: Worktree, handoff: str) -> Worktree:
     fork = tree.target and merge_base(repo, branch_ref(tree.target), "HEAD")
     start = began or fork or tree.start
     files = tree_entries(repo, commit.tree) if label.states else {}
-    return tree._replace(start=start, states=[path for path in label.states if path in files])
+    own = marks([f"{handoff} {commit.trailer(TASK_TRAILER) or '-'}"])
+    states = [path for path in label.states if path in files]
+    return tree._replace(start=start, states=states, resumed=[*label.resumed, *own])
 
 
 def undo(locked: LockedTask, state: Preparing) -> None:

@@ -16,7 +16,7 @@ from lts_ci.tasks.landing.conflicts import reopen_merge
 from lts_ci.tasks.locked import LockedTask
 from lts_ci.tasks.model import Worktree
 from lts_ci.tasks.reasons import because
-from lts_ci.tasks.saving.leftover_refs import TASK_TRAILER
+from lts_ci.tasks.saving.leftover_refs import BASE_TRAILER, TASK_TRAILER
 from lts_ci.tasks.wrap_up import WrapUp, refuse_if_blocked, wrapping_up
 from lts_ci.text import listed
 
@@ -64,7 +64,9 @@ def undo(locked: LockedTask, tree: Worktree, number: int | None) -> Undone:
         changes = tree_changes(repo, capture.tree, start)
         _refuse_unsaved(step, changes)
         checkout.objects.verify([change.oid for change in changes if change.is_file])
-        saved = step.work.snapshot(because("undo"), verb="Before an undo").ref
+        # So that the leftover shows, and gives back, what the turn committed too.
+        base = {BASE_TRAILER: back}
+        saved = step.work.snapshot(because("undo"), trailers=base, verb="Before an undo").ref
         locked.history.began(Point(tip, saved), None)
 
         if is_published:
