@@ -92,9 +92,7 @@ def audit_all(directories: Sequence[str], options: Options) -> list[Audit]:
         try:
             audits.append(_audit_with(root, checkouts[root], options)._replace(name=masked(name)))
         except (LtsError, OSError) as error:
-            said, hint = f"{name} was not audited: {error}", getattr(error, "hint", None)
-            failure = Finding("unreadable-repository", "error", None, None, said, hint)
-            audits.append(masked(Audit(name, findings=[failure])))
+            audits.append(Audit(masked(name), findings=[_unreadable(name, error)]))
     return audits
 
 
@@ -117,14 +115,27 @@ def _by_repository(directories: Sequence[str]) -> dict[str, list[str]]:
 
 def _audit_with(root: str, others: list[str], options: Options) -> Audit:
     """The repository's other worktrees add only the findings that are their own."""
-    whole = audit(root, options)
-    findings, seen = list(whole.findings), set(whole.findings)
-    for other in others:
-        place = masked(os.path.relpath(other, root).replace(os.sep, "/"))
-        own = [each for each in audit(other).findings if each not in seen]
+    whole, findings, seen = None, list[Finding](), set[Finding]()
+    for each in (root, *others):
+        place = masked(os.path.relpath(each, root).replace(os.sep, "/"))
+        try:
+            found = audit(each, None if whole else options)
+        except (LtsError, OSError) as error:
+            if not others:
+                raise
+            findings.append(_unreadable(os.path.basename(each), error))
+            continue
+        whole, own = whole or found, [one for one in found.findings if one not in seen]
         seen.update(own)
-        findings += (e._replace(path=f"{place}/{e.path}" if e.path else place) for e in own)
-    return whole._replace(findings=findings)
+        if each != root:
+            own = [one._replace(path=f"{place}/{one.path}" if one.path else place) for one in own]
+        findings += own
+    return (whole or Audit(masked(os.path.basename(root))))._replace(findings=findings)
+
+
+def _unreadable(name: str, error: Exception) -> Finding:
+    said, hint = f"{name} was not audited: {error}", getattr(error, "hint", None)
+    return masked(Finding("unreadable-repository", "error", None, None, said, hint))
 
 
 def audit(directory: str, options: Options | None = None) -> Audit:

@@ -52,7 +52,10 @@ def _leave_at_once(statuses: list[int]) -> None:
     """Python would next free every object one by one, which only takes time."""
     for status in statuses:
         for stream in filter(None, (sys.stdout, sys.stderr)):
-            stream.flush()
+            try:
+                stream.flush()
+            except (OSError, ValueError):  # `run` has told of it, if it could
+                status = status or 2
         os._exit(status)
 
 

@@ -1,10 +1,11 @@
+import os
 import re
 import sys
 
 import pytest
 
 from lts_ci.cli.commands import COMMANDS
-from tests.support import fake_token
+from tests.support import LTS, fake_token
 
 
 def test_help_lists_each_command_once_with_the_plumbing_last(plain):
@@ -52,3 +53,9 @@ def test_an_error_masks_secrets(plain):
     token = fake_token()
     said = plain.lts("check", token, status=2).stderr
     assert "does not exist" in said and token not in said
+
+
+@pytest.mark.skipif(not os.path.exists("/dev/full"), reason="no device that is always full")
+def test_output_that_cannot_be_written_is_an_error(plain):
+    script = 'unset PYTHONUNBUFFERED LTS_DEBUG; "$0" check > /dev/full'
+    assert "No space left" in plain.run("sh", "-c", script, LTS, status=2).stderr

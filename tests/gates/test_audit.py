@@ -184,6 +184,17 @@ def test_a_repository_counts_once_and_each_named_checkout_is_checked(repo, tmp_p
     ]
 
 
+@pytest.mark.parametrize("broken", ["repo", "linked"])
+def test_a_checkout_that_cannot_be_read_hides_no_other(repo, tmp_path, broken):
+    work(repo, {STATE: state_text(updated_at="2020-01-01T00:00Z")})
+    repo.git("worktree", "add", "-q", "../linked")
+    Checkout(tmp_path / broken).write(".lts.toml", "[")
+    findings = repo.json("audit", ".", "../linked", status=1)["findings"]
+    said = {each["rule"]: each["message"] for each in findings}
+    assert said.keys() == {"stale", "unreadable-repository"}
+    assert said["unreadable-repository"].startswith(f"{broken} was not audited")
+
+
 def test_piped_text_counts_many_finished_tasks_and_json_keeps_them(plain):
     for number in range(12):
         status = "Done" if number else "To Do"

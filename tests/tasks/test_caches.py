@@ -122,3 +122,18 @@ def test_what_was_copied_into_a_tagged_cache_is_kept(task):
     write(task, "ignored/built.o")
     copy_in(task, "ignored/results.csv")
     assert kept(task) == {"ignored/results.csv"}
+
+
+def test_what_is_older_than_its_cache_is_kept(task):
+    tag = "Signature: 8a477f597d28d172789f06886806bc55"
+    package = ("package.json", "index.js")
+    write(task, "ignored/results/run.csv", "ignored/out/run.csv", "ignored/.mypy_cache/a.json")
+    write(task, *(f"ignored/{lib}/{name}" for lib in ("lib", "@own/lib") for name in package))
+    time.sleep(1.1)
+    for folder in ("target", "out", ".mypy_cache"):
+        task.write(f"ignored/{folder}/CACHEDIR.TAG", tag)
+    write(task, *PACKAGE, MARK)
+    task.run("mv", "ignored/results", "ignored/target")
+    task.run("mv", "ignored/lib", "ignored/@own", "node_modules")
+    moved = {f"node_modules/{lib}/{name}" for lib in ("lib", "@own/lib") for name in package}
+    assert kept(task) == {"ignored/target/results/run.csv", "ignored/out/run.csv", *moved}

@@ -12,7 +12,18 @@ from lts_ci.tasks.saving.decide import Facts, decide
 from tests.support import ROOT
 
 TREE = model.Worktree(
-    "a1", "/w", "/r", "task/x/a1", "/r/g", "/r/.git", "main", "1", "2", [".env"], states=[]
+    "a1",
+    "/w",
+    "/r",
+    "task/x/a1",
+    "/r/g",
+    "/r/.git",
+    "main",
+    "1",
+    "2",
+    [".env"],
+    states=[],
+    resumed=[],
 )
 CARD = model.Card("/r", "isolated", "/w", "b", [], [], [], False, [], [], [], unseen=[])
 BINDING = model.Binding(model.BindRequest("/r", states=[]), CARD)

@@ -110,3 +110,17 @@ def test_a_turn_at_home_saves_only_the_tracked_dotfiles(home):
     dotfiles.write("Documents/diary.txt", "private\n")
     assert files_of(dotfiles, dotfiles.json("turn", "end")["ref"])[".profile"] == b"2\n"
     assert "private" not in reachable_content(dotfiles)
+
+
+def test_a_conflict_outside_the_project_stops_no_snapshot(home):
+    outer, names = Checkout.init(home), (".config/app/rc", "notes/n.txt")
+    outer.commit(dict.fromkeys(names, "base\n"))
+    outer.git("branch", "other")
+    for text, branch in (("ours\n", "main"), ("theirs\n", "other")):
+        outer.git("switch", "-q", branch)
+        outer.commit(dict.fromkeys(names, text))
+    outer.run("git", "merge", "main", status=1)
+    outer.write("notes/new.txt", "draft\n")
+    ref = Checkout(outer.path / "notes").json("turn", "end")["ref"]
+    assert files_of(outer, ref)["notes/new.txt"] == b"draft\n"
+    assert files_of(outer, f"{ref}^5")["notes/n.txt"] == b"ours\n"

@@ -35,3 +35,10 @@ def test_a_patched_tree_is_the_one_that_git_s_index_gives(repo):
             assert patcher.tree({}) == through_index(before)
 
     check()
+
+
+def test_a_folder_with_a_staged_edit_may_become_a_looping_link(task):
+    task.write("lib/util.py", "staged\n")
+    task.run("sh", "-c", "git add lib && rm -r lib && ln -s lib lib && echo 1 > work.py")
+    ref = task.end_turn()["ref"]
+    assert task.git("show", f"{ref}:work.py", f"{ref}^2:lib/util.py").split() == ["1", "staged"]

@@ -55,16 +55,18 @@ def cache_at(root: str, folder: str, names: set[str]) -> Rebuildable | None:
     if "CACHEDIR.TAG" in names and os.path.isfile(f"{folder}/CACHEDIR.TAG"):
         with open(f"{folder}/CACHEDIR.TAG", "rb") as tag:
             if tag.read(len(_CACHE_TAG)) == _CACHE_TAG:
-                return _tagged(os.fstat(tag.fileno()).st_ctime)
+                return _tagged(folder, os.fstat(tag.fileno()).st_ctime)
     return None
 
 
-def _tagged(made: float) -> Rebuildable:
+def _tagged(folder: str, made: float) -> Rebuildable:
     """Its tool says that all of it can go. A file from before the cache was not made in it."""
+    is_tagged_last = os.path.basename(folder) == ".mypy_cache"  # as its first run ends
 
     def is_rebuildable(file: os.DirEntry[str]) -> bool:
         stat = file.stat(follow_symlinks=False)
         is_copied_in = stat.st_mtime < made and _is_back_dated(stat)
+        is_copied_in |= stat.st_ctime < made - _PAUSE_SECONDS and not is_tagged_last
         return not is_copied_in or stat.st_nlink > 1  # a link to a package manager's store
 
     return is_rebuildable
@@ -135,6 +137,13 @@ def _node_modules(folder: str, mark: str | None) -> Rebuildable:
     keeps_old_times = bool(mark and mark.endswith(_YARN_MARKS))  # those of yarn's cache
     unpacked, store = cache(_unpacked), cache(_pnpm_store)
 
+    @cache
+    def was_moved_in(package: str) -> bool:
+        """A move leaves the files' times, and changes only the folder's ctime."""
+        scope = os.path.dirname(package)
+        stats = map(os.lstat, [package, *[scope] * os.path.basename(scope).startswith("@")])
+        return any(stat.st_ctime > installed and _is_back_dated(stat) for stat in stats)
+
     def is_from_install(file: os.DirEntry[str], package: str) -> bool:
         (start, end), stat = unpacked(package), file.stat()
         # A package's programs are made executable later, which is no edit.
@@ -153,7 +162,8 @@ def _node_modules(folder: str, mark: str | None) -> Rebuildable:
             return is_shim and _written_by(file, installed + _PAUSE_SECONDS)
         if not (package := _PACKAGE.match(file.path)):
             return False
-        return is_from_install(file, package[0]) or _is_in_store(file, store(mark))
+        is_installed = is_from_install(file, package[0]) and not was_moved_in(package[0])
+        return is_installed or _is_in_store(file, store(mark))
 
     return is_rebuildable
 

@@ -48,6 +48,9 @@ class Capture:
         staged = self._judge_staged()
         on_disk = self._store(written)
         on_disk |= dict.fromkeys(status.edits.deleted | status.hidden.deleted, _GONE)
+        # Git does not see that a file is gone if a link above it loops.
+        files = {path for path, entry in on_disk.items() if entry != _GONE}
+        on_disk |= {path: _GONE for path in staged if not files.isdisjoint(folders_of([path]))}
         for change in self._changes(staged | on_disk):
             if reason := _harm_of(change, checkout.repo.root, origin):
                 self.held[change.path] = reason
@@ -128,8 +131,9 @@ class Capture:
 
     def _judge_stages(self) -> list[tuple[Change, ...]]:
         """An unmerged stage may be the only copy of an edit, as after `git switch --merge`."""
-        stages = []
+        stages, in_view = [], {change.path for change in self._checkout.status.staged}
         for entries in unmerged_entries(self._checkout.repo):
+            entries = {path: entries[path] for path in in_view.intersection(entries)}
             judged = {change: self.judge.blob(change) for change in self._changes(entries)}
             self.held_staged |= {change: reason for change, reason in judged.items() if reason}
             stages.append(tuple(change for change, reason in judged.items() if not reason))
