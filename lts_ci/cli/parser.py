@@ -64,6 +64,13 @@ class Parser(argparse.ArgumentParser):
                 parser = parser._commands.choices.get(word, parser)
         return self.parse_args(own, Args(json=False, command=[]))
 
+    def parse_known_args(self, args: Any = None, namespace: Any = None) -> Any:
+        """Argparse would leave a subcommand's unknown words for `lts` itself to report."""
+        parsed, unknown = super().parse_known_args(args, namespace)
+        if unknown:
+            self.error(f"unrecognized arguments: {' '.join(unknown)}")
+        return parsed, unknown
+
     def error(self, message: str) -> NoReturn:
         raise LtsError("usage", f"{self.prog}: {message}", f"See `{self.prog} --help`.")
 

@@ -59,3 +59,18 @@ def test_an_error_masks_secrets(plain):
 def test_output_that_cannot_be_written_is_an_error(plain):
     script = 'unset PYTHONUNBUFFERED LTS_DEBUG; "$0" check > /dev/full'
     assert "No space left" in plain.run("sh", "-c", script, LTS, status=2).stderr
+
+
+@pytest.mark.parametrize(
+    ("words", "command"),
+    [
+        ("check --nonsense", "lts check"),
+        ("task land --nonsense", "lts task land"),
+        ("task --nonsense list", "lts task"),
+        ("doctor nonsense", "lts doctor"),
+        ("--nonsense check", "lts"),
+    ],
+)
+def test_an_unknown_word_points_to_the_help_of_its_command(plain, words, command):
+    said = plain.lts(*words.split(), status=2).stderr
+    assert "nonsense" in said and f"See `{command} --help`." in said
