@@ -9,7 +9,7 @@ from lts_ci.overview.model import Work as Work
 from lts_ci.overview.survey import main_checkout, survey
 from lts_ci.project.root import Project, bare_repo, existing
 from lts_ci.project.sources import Source, Stored, WorkingTree
-from lts_ci.text import masked
+from lts_ci.text import count, masked
 
 if TYPE_CHECKING:
     from lts_ci.state.listing import StateList
@@ -19,7 +19,7 @@ class Status(NamedTuple):
     """Secrets are masked."""
 
     tasks: list[Work]  # those that need the user come first
-    notes: list[str]  # what could not be read
+    notes: list[str]  # what could not be read, or is left out
 
 
 def status(directory: str, remotes: bool = False, include_finished: bool = False) -> Status:
@@ -31,7 +31,18 @@ def status(directory: str, remotes: bool = False, include_finished: bool = False
         from lts_ci.overview.versions import in_checkout
 
         tasks = rows(root, in_checkout(source), found, include_finished)
-    return Status(masked(tasks), masked(found.notes))
+        notes = found.notes if tasks else [*found.notes, *_unnamed_carriers(source)]
+    return Status(masked(tasks), masked(notes))
+
+
+def _unnamed_carriers(source: Source) -> list[str]:
+    """It lists the files again, so it is only for a status that would be empty."""
+    with source.detecting() as wide:
+        return [
+            f"Not shown: {count(number, 'task file')} of {name}. `lts audit` reads such files, "
+            f"and `lts init --carrier {name}` adds them here."
+            for name, number in wide.detected().items()
+        ]
 
 
 def list_with_remotes(directory: str, include_finished: bool = False) -> "StateList":

@@ -267,3 +267,11 @@ def test_a_task_is_working_while_its_landing_runs_the_check(repo, tmp_path):
 def test_a_time_at_the_end_of_the_calendar_is_no_crash(repo):
     repo.write(STATE, state_text(updated_at="9999-12-31T23:59:59-08:00"))
     assert rows(repo)["task"]["activity"] == "idle"
+
+
+def test_an_empty_status_names_the_task_files_that_it_leaves_out(repo):
+    repo.commit({"openspec/changes/refunds/tasks.md": "- [ ] Open\n"})
+    said = repo.lts("status").stdout
+    assert "`lts init --carrier openspec`" in said and "No work in progress" not in said
+    repo.write(STATE, state_text())
+    assert repo.json("status")["notes"] == []
