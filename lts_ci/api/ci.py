@@ -36,6 +36,8 @@ class GateResult(NamedTuple):
     waivers: Sequence[Waiver] = ()
     settings: Sequence[SettingChange] = ()  # those that the range changes
     squash_waivers: Sequence[str] = ()  # what the message of a squash of the range must waive
+    ignored_waivers: Sequence[Waiver] = ()  # with no reason, or a name that cannot be waived there
+    only_older_errors: bool = False  # it fails, and would pass with `changed_only`
 
 
 class _Options(NamedTuple):
@@ -109,6 +111,7 @@ def _judge(
     going = _destination(repo, baseline.configs, options)
     own_changes = [change for change in net.changes if change.path in net.paths]
     histories: list[History] = []
+    older: set[Finding] = set()
 
     def check(runner: Runner, by_base: bool) -> list[Finding]:
         context = runner.context
@@ -127,8 +130,9 @@ def _judge(
         touched = source.affected(net.paths | past.touched | newly_required)
         if by_base:
             return [finding for finding in at_head if finding.path in touched] + in_range
+        older.update(each for each in at_head if each.path and each.path not in touched)
         if options.changed_only:
-            at_head = [_excused(finding, touched) for finding in at_head]
+            at_head = [f._replace(level="warning") if f in older else f for f in at_head]
         return at_head + in_range
 
     findings, needs_waiver = baseline.judge("ci", RULES, check)
@@ -137,8 +141,8 @@ def _judge(
         to_waive.append(progress_only.RULE.id)
     squashes = any(config.merge == "squash" for config in baseline.configs)
     in_text = waivers_in(going.text or "", in_subject_too=True) if squashes else []
-    in_text = [waiver for waiver in in_text if waiver.rule == progress_only.RULE.id]
-    in_commits = [w for w in histories[0].waivers if w.rule in (WAIVER, progress_only.RULE.id)]
+    written = [*histories[0].waivers, *in_text]
+    errors = {finding for finding in findings if finding.level == "error"}
     return GateResult(
         checked(findings, source, options.quote),
         Context(source, "ci").counts(),
@@ -147,10 +151,16 @@ def _judge(
         len(ids),
         bool(shallow_edge(repo)),
         masked(changed_tasks(source, net, histories[0].last_versions)),
-        masked([*in_commits, *in_text]),
+        masked([waiver for waiver in written if _is_accepted(waiver)]),
         masked(changed_settings(before, source.config)),
         () if span.is_push else to_waive,
+        masked([waiver for waiver in written if not _is_accepted(waiver)]),
+        bool(errors) and errors <= older,
     )
+
+
+def _is_accepted(waiver: Waiver) -> bool:
+    return waiver.excuses(progress_only.RULE.id, *([WAIVER] if waiver.commit else []))
 
 
 def _destination(repo: Repo, configs: list[Config], options: _Options) -> Destination:
@@ -166,8 +176,3 @@ def _destination(repo: Repo, configs: list[Config], options: _Options) -> Destin
 def _is_progress_only(net: NetChange, configs: list[Config]) -> bool:
     enforcing = (each for each in configs if progress_only.RULE.level_in(each) == "error")
     return any(lone_state_update(net.changes, config) for config in enforcing)
-
-
-def _excused(finding: Finding, touched: set[str]) -> Finding:
-    is_others = finding.path is not None and finding.path not in touched
-    return finding._replace(level="warning") if is_others else finding

@@ -89,6 +89,9 @@ class Waiver(NamedTuple):
     reason: str
     commit: str | None = None  # None for a pull request's title or text
 
+    def excuses(self, *names: str) -> bool:
+        return self.rule in names and bool(self.reason)
+
 
 class Context:
     """One run of the rules. `paths` are the files that it may report on."""
@@ -153,17 +156,18 @@ def waiver_line(what: str) -> str:
 
 
 def waivers_in(message: str, in_subject_too: bool = False) -> list[Waiver]:
-    """A squash indents or quotes the messages that it joins, so the line may stand anywhere.
+    """All that are written, even with an unknown name or no reason.
 
+    A squash indents or quotes the messages that it joins, so the line may stand anywhere.
     `in_subject_too` is for a pull request's words, whose template may show how to waive.
     """
     if "lts-allow" not in message.lower():
         return []
     message = re.sub(_EXAMPLES, "", message) if in_subject_too else message
     start = r"(?:\A.*?|^[ \t>*-]*+)" if in_subject_too else r"^[ \t>*-]*+"
-    lines = re.findall(rf"(?mi){start}Lts-Allow:[ \t]*+(\S++)[ \t]++(\S.*)", message)
+    lines = re.findall(rf"(?mi){start}Lts-Allow:[ \t]*+(\S++)(.*)", message)
     return [Waiver(rule.lower(), reason.strip()) for rule, reason in lines]
 
 
 def waives(message: str, what: str, in_subject_too: bool = False) -> bool:
-    return any(waiver.rule == what for waiver in waivers_in(message, in_subject_too))
+    return any(waiver.excuses(what) for waiver in waivers_in(message, in_subject_too))

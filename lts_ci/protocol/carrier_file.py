@@ -157,6 +157,19 @@ def without_comments(text: str) -> str:
     return re.sub(r"(?ms)^[ \t]*+<!--.*?(?:-->|\Z)", "", text) if "<!--" in text else text
 
 
+def without_open_boxes(text: str) -> str:
+    """What is indented below such a box goes with it, unless that is a ticked box."""
+    kept, margin = [], None
+    for line in text.split("\n"):
+        indent = len(line) - len(line.lstrip())
+        if box := _BOX.match(line):
+            margin = None if box[1].strip() in ("x", "X") else indent
+        elif margin is not None and line.strip() and indent <= margin:
+            margin = None
+        kept += [line] if margin is None else []
+    return "\n".join(kept)
+
+
 def as_text(value: object) -> str:
     if isinstance(value, list):
         return ", ".join(filter(None, map(as_text, value)))

@@ -23,6 +23,11 @@ _CARD_KEYS = (
 def as_report(gate: GateResult, no_history: bool) -> Report:
     summary = what_was_checked(gate.counts, *[count(gate.commits, "commit")] if gate.range else [])
     notes = [*_change_notes(gate), *_range_notes(gate, no_history)]
+    if gate.only_older_errors:
+        notes.append(
+            "Every error is in a file that this range did not touch. With --changed-only they are "
+            "warnings; `lts init --ci SERVICE --changed-only` adds that to the CI job."
+        )
     extra = {
         "range": gate.range
         and {"base": gate.range.base, "head": gate.head, "commits": gate.commits},
@@ -33,6 +38,7 @@ def as_report(gate: GateResult, no_history: bool) -> Report:
             if card.status in ("active", "blocked") and not deleted
         ],
         "waivers": gate.waivers,
+        "ignored_waivers": gate.ignored_waivers,
         "settings": gate.settings,
         "squash_waivers": gate.squash_waivers,
     }
@@ -92,8 +98,11 @@ def _change_notes(gate: GateResult) -> Iterator[str]:
     if (more := len(gate.tasks) - _MOST_CARDS) > 0:
         yield f"And {count(more, 'more task')}; --json has them all."
     for rule, reason, commit in gate.waivers:
-        place = f"commit {commit[:12]}" if commit else "the pull request's title or text"
-        yield f"Waiver of `{rule}` in {place}: {quoted(reason, _WIDTH)}"
+        yield f"Waiver of `{rule}` in {_place(commit)}: {quoted(reason, _WIDTH)}"
+    for rule, reason, commit in gate.ignored_waivers:
+        names = "`progress-only` or `settings`" if commit else "`progress-only`"
+        why = f"there, Lts-Allow takes only {names}" if reason else "it gives no reason"
+        yield f"The waiver of {quoted(rule)} in {_place(commit)} has no effect: {why}."
     for change in gate.settings:
         yield from (f"Setting changed in this range: {each}." for each in _setting_words(*change))
     for what in gate.squash_waivers:
@@ -101,6 +110,10 @@ def _change_notes(gate: GateResult) -> Iterator[str]:
             f"If this range is squashed, the squash's message needs {waiver_line(what)}. "
             "Without it the gate fails on the target branch."
         )
+
+
+def _place(commit: str | None) -> str:
+    return f"commit {commit[:12]}" if commit else "the pull request's title or text"
 
 
 def _setting_words(key: str, before: Any, after: Any) -> Iterator[str]:

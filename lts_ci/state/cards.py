@@ -11,7 +11,7 @@ from lts_ci.checks.model import File
 from lts_ci.project.sources import Source
 from lts_ci.protocol import markdown
 from lts_ci.protocol.carrier_file import Step as Step
-from lts_ci.protocol.carrier_file import as_text, without_comments
+from lts_ci.protocol.carrier_file import as_text, without_comments, without_open_boxes
 from lts_ci.protocol.fields import task_status
 from lts_ci.protocol.items import standing
 from lts_ci.protocol.plan import OPEN
@@ -140,9 +140,16 @@ def _sections(text: str) -> dict[str, str]:
             if is_named and heading.level > 1 and fact not in facts:
                 later = (headings[at] for at in range(number + 1, len(headings)))
                 ends = (h.line for h in later if h.level <= heading.level)
-                if said := _said("\n".join(lines[heading.last_line + 1 : next(ends, None)])):
+                said = _said("\n".join(lines[heading.last_line + 1 : next(ends, None)]))
+                if said := _done_part(said) if fact in ("evidence", "decisions") else said:
                     facts[fact] = said
     return facts
+
+
+def _done_part(text: str) -> str:
+    """An unticked box is work to do. Subheadings say nothing by themselves."""
+    rest = without_open_boxes(text).strip()
+    return rest if re.sub(r"(?m)^#++ .*", "", rest).strip() else ""
 
 
 def _said(text: str) -> str:

@@ -206,3 +206,30 @@ def test_landing_keeps_an_unfinished_task_off_the_default_branch(repo):
     assert repo.git("rev-parse", "main") == before
     repo.git("branch", "release")
     repo.lts("task", "land", task["id"], "--keep-state", "--into", "release")
+
+
+@pytest.mark.parametrize(
+    ("section", "evidence"),
+    [
+        ("### By hand\n- [ ] 8.1 Run the tests\n  on Windows\n", None),
+        ("- [ ] Run all\n  - [x] Unit\n- [-] Lint\n\n3 passed.\n", "- [x] Unit\n3 passed."),
+    ],
+)
+def test_an_unticked_box_is_no_evidence(repo, section, evidence):
+    repo.commit({".lts.toml": '[[carrier]]\npreset = "openspec"\n'})
+    work(repo, {CHANGE: f"{OPEN}\n## 8. Verification\n\n{section}"})
+    [task] = repo.json("ci", "--base=HEAD^")["tasks"]
+    assert task["evidence"] == evidence
+
+
+@pytest.mark.parametrize(
+    ("line", "why"),
+    [("syntax it is old", "takes only `progress-only`"), ("progress-only \r", "gives no reason")],
+)
+def test_a_waiver_with_no_effect_is_named_and_fails_nothing(repo, line, why):
+    work(repo, message=f"Work\n\nLts-Allow: {line}\n{WAIVER}")
+    report = repo.json("ci", "--base=HEAD^")
+    jsonschema.validate(report, json.loads((ROOT / "schemas/report.schema.json").read_text()))
+    assert [each["rule"] for each in report["ignored_waivers"]] == line.split()[:1]
+    assert (len(report["waivers"]), report["findings"]) == (1, [])
+    assert why in repo.lts("ci", "--base=HEAD^").stdout

@@ -26,9 +26,11 @@ def check_task(task: CarrierTask, context: Context) -> Problems:
     if archive and task.status == "completed" and is_empty(task.file.value("retained_reason")):
         from shlex import quote
 
+        how = "field" if task.path.endswith(".json") else "line"
         yield Problem(
             f"The task is finished, but is still among the open ones of `{task.carrier.name}`.",
-            archive.replace("{slug}", quote(task.slug)),
+            archive.replace("{slug}", quote(task.slug))
+            + f"\nTo keep it there, add the {how} `retained_reason: <why>` to the file.",
             task.status_line,
             advisory=context.gate not in ("ci", "audit"),
         )
