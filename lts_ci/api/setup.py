@@ -42,6 +42,7 @@ def init(
     source: str | None = None,
     mcp: bool = False,
     carriers: Sequence[str] = (),
+    changed_only: bool = False,
     dry_run: bool = False,
 ) -> SetupResult:
     directory = existing(directory)
@@ -51,8 +52,11 @@ def init(
         require_choice("--carrier", name, tuple(presets()))
     if mcp and not hosts:
         raise LtsError("usage", "--mcp needs a host to register with.", "Add --host HOST.")
+    if changed_only and not ci:
+        message = "--changed-only is an option of the CI job."
+        raise LtsError("usage", message, "Add --ci github or --ci gitlab.")
     probes = [os.path.join(directory, name) for name in probes]
-    extras = Extras(hosts, ci, nox, probes, source, mcp, carriers)
+    extras = Extras(hosts, ci, nox, probes, source, mcp, carriers, changed_only)
     plan = carry_out(Repo.at(directory), partial(plan_init, extras=extras), dry_run)
     for message, hint in ignored_notes(plan.repo, (step.path for step in plan.steps)):
         plan.note(f"{message} {hint}")
@@ -60,7 +64,7 @@ def init(
 
 
 def uninstall(directory: str, dry_run: bool = False, everything: bool = False) -> SetupResult:
-    """With `everything`, also what was committed from other clones."""
+    """With `everything`, also what is committed, from any clone."""
     fill = partial(plan_uninstall, everything=everything)
     return _result(carry_out(Repo.at(existing(directory)), fill, dry_run), dry_run)
 

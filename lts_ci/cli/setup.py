@@ -15,6 +15,9 @@ def add_init(parser: Parser) -> None:
     repeatable("--host", choices=HOST_NAMES, help="add this host's hooks, and the skill")
     parser.add_argument("--mcp", action="store_true", help="register `lts mcp` with each --host")
     repeatable("--ci", choices=setup.CI_SERVICES, help="add the CI gate to the pipeline")
+    parser.add_argument(
+        "--changed-only", action="store_true", help="have each --ci job fail only on touched files"
+    )
     parser.add_argument("--nox", action="store_true", help="add an `audit` session to noxfile.py")
     repeatable("--probe", metavar="FILE", help="add the probe to this instruction file")
     repeatable("--carrier", metavar="NAME", help="check this tool's task files, as in `openspec`")
@@ -30,7 +33,7 @@ def add_init(parser: Parser) -> None:
 
 def add_uninstall(parser: Parser) -> None:
     parser.add_argument("--dry-run", action="store_true", help="only list what would change")
-    parser.add_argument("--all", action="store_true", help="also what other clones committed")
+    parser.add_argument("--all", action="store_true", help="also what is committed, for everyone")
     parser.runs(_uninstall, "lts uninstall", "lts uninstall --all --dry-run")
 
 
@@ -69,6 +72,7 @@ def _init(args: Args) -> int:
         source=args.source,
         mcp=args.mcp,
         carriers=args.carrier,
+        changed_only=args.changed_only,
         dry_run=args.dry_run,
     )
     done = (

@@ -6,6 +6,7 @@ from contextlib import suppress
 from lts_ci.errors import LtsError
 from lts_ci.install import toml_edit
 from lts_ci.install.plan import SetupPlan
+from lts_ci.project.carriers import presets
 from lts_ci.project.root import Project
 from lts_ci.project.settings import CONFIG_FILE, load_config
 from lts_ci.project.sources import WorkingTree
@@ -18,8 +19,10 @@ def add_carrier(plan: SetupPlan, name: str) -> None:
         if name not in (carrier.name for carrier in load_config(plan.repo.root).carriers):
             path, text = plan.open(CONFIG_FILE)
             plan.rewrite(path, toml_edit.add(text, "carrier", None, table), f"the carrier {name}")
+            finished = ", and `lts ci` fails on a finished task left among the open ones"
             plan.note(
-                f"Files of {name} are checked for secrets and syntax. A commit of them alone "
+                f"Files of {name} are checked for secrets and syntax"
+                f"{finished if presets()[name].archive else ''}. A commit of them alone "
                 f"passes, unless you add `progress_only = true` in {CONFIG_FILE}."
             )
 

@@ -10,6 +10,7 @@ from lts_ci.git.repo import Repo
 from lts_ci.hosts.registry import host_named
 from lts_ci.install import files, pipelines
 from lts_ci.install.carriers import add_carrier, note_carriers
+from lts_ci.install.forecast import note_failing_files
 from lts_ci.install.git_hooks import add_hooks
 from lts_ci.install.host_settings import add_events
 from lts_ci.install.launcher import add_driver, add_launcher
@@ -31,6 +32,7 @@ class Extras(NamedTuple):
     source: str | None = None
     mcp: bool = False
     carriers: Sequence[str] = ()
+    changed_only: bool = False  # for the jobs of `ci`
 
 
 def plan_init(plan: SetupPlan, extras: Extras) -> None:
@@ -53,6 +55,8 @@ def plan_init(plan: SetupPlan, extras: Extras) -> None:
         _set_every_source(plan, extras.source)
     for service in dict.fromkeys(extras.ci):
         pipelines.add_gate(plan, service, source, is_typed=bool(extras.source))
+        if extras.changed_only:
+            pipelines.set_changed_only(plan, service)
     if extras.nox and not has_session(plan.repo.root):
         add_nox_session(plan, source)
     elif extras.nox and extras.source:
@@ -65,6 +69,8 @@ def plan_init(plan: SetupPlan, extras: Extras) -> None:
             for edit in install_probes(Project(plan.repo.root), [name], dry_run=True):
                 if edit.content:
                     plan.write(plan.path(edit.path), edit.content.decode(), "the probe", "probe")
+    if extras.ci or extras.carriers:
+        note_failing_files(plan)
 
 
 def _set_every_source(plan: SetupPlan, source: str) -> None:

@@ -19,6 +19,15 @@ FILES = {"github": ".github/workflows/lts.yml", "gitlab": ".gitlab-ci.yml"}
 PLACEHOLDER = "git+https://example.invalid/REPLACE-WITH-THE-URL-OF/lts-ci"
 _SOURCE_LINE = r"(?m)^([ \t]*LTS_CI_SOURCE:)[ \t]+(\"[^\"\n]*\"|'[^'\n]*'|[^\s\"'|>*&][^\s]*)"
 _MERGE_REQUEST_JOB = "lts-ci-merge-request"
+_CHANGED_ONLY = "--changed-only"
+# A line of our job, and what stands in its place with that option.
+_OPTION_LINES = {
+    "github": ("      - run: lts ci\n", f"      - run: lts ci {_CHANGED_ONLY}\n"),
+    "gitlab": (
+        '    GIT_DEPTH: "0"\n',
+        f'    GIT_DEPTH: "0"\n    LTS_CI_OPTIONS: {_CHANGED_ONLY}\n',
+    ),
+}
 
 
 def has_gate(root: str, service: str) -> bool:
@@ -49,6 +58,29 @@ def add_gate(plan: SetupPlan, service: str, source: str | None, is_typed: bool) 
         add_merge_request_job(plan)
 
 
+def judges_every_file(plan: SetupPlan, service: str) -> bool:
+    """Whether there is a gate, as planned so far, and it lacks --changed-only."""
+    text = plan.open(FILES[service])[1]
+    has_option = re.search(r"(?m)^[^#\n]*(?:--changed-only|changed-only: *.?true)", text)
+    return _runs_gate(text) and not has_option
+
+
+def set_changed_only(plan: SetupPlan, service: str) -> None:
+    old, new = _OPTION_LINES[service]
+    with plan.part(FILES[service], new.removeprefix(old)):
+        if not judges_every_file(plan, service):
+            return
+        path, text = plan.open(FILES[service])
+        if service == "gitlab":
+            if "lts-ci" not in _unedited_jobs(yaml_edit.load(text)) or "LTS_CI_OPTIONS:" in text:
+                raise files.CannotEdit("its job or the job's options are your own")
+            # Another job may have the same line, so ours is taken with what is above it.
+            lines = files.with_lf(text)
+            job = re.search(rf"(?ms)^lts-ci:.*?^{re.escape(old)}", lines.removeprefix("\ufeff"))
+            old, new = (job[0], job[0].removesuffix(old) + new) if job else (old, new)
+        plan.replace(path, old, new, f"run the gate with {_CHANGED_ONLY}")
+
+
 def add_merge_request_job(plan: SetupPlan) -> None:
     name, job = FILES["gitlab"], _template_jobs()[1]
     if misses_merge_requests(plan.repo.root):
@@ -69,7 +101,9 @@ def has_unedited_job(root: str) -> bool:
 
 def without_workflow(text: str) -> str | None:
     template = files.template("github-workflow.yml")
-    if re.fullmatch(re.sub('"@[A-Z]+@"', '".*"', re.escape(template)), files.with_lf(text)):
+    plain, with_option = _OPTION_LINES["github"]
+    found = files.with_lf(text).replace(with_option, plain)
+    if re.fullmatch(re.sub('"@[A-Z]+@"', '".*"', re.escape(template)), found):
         return None
     if _runs_gate(text):
         raise files.CannotEdit("its job has been edited")
@@ -101,12 +135,14 @@ def _has_orphan(text: str) -> bool:
 
 
 def _unedited_jobs(pipeline: dict[str, Any]) -> list[str]:
-    """Those of ours that differ from what we write by no more than their stage and source."""
+    """Those of ours that differ from what we write by no more than stage, source and our option."""
     jobs = yaml_edit.load("\n".join(_template_jobs()))
     found = pipeline.get("lts-ci")
     if isinstance(found, dict) and isinstance(variables := found.get("variables"), dict):
         jobs["lts-ci"]["stage"] = found.get("stage")
         jobs["lts-ci"]["variables"]["LTS_CI_SOURCE"] = variables.get("LTS_CI_SOURCE")
+        if variables.get("LTS_CI_OPTIONS") == _CHANGED_ONLY:
+            jobs["lts-ci"]["variables"]["LTS_CI_OPTIONS"] = _CHANGED_ONLY
     return [name for name, job in jobs.items() if pipeline.get(name) == job]
 
 

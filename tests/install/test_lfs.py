@@ -115,11 +115,12 @@ def test_beside_a_hook_of_the_teams(repo, remote, folder, theirs, has_lts):
     assert_uploads_once(repo, remote, env=None if has_lts else WITHOUT_LTS)
 
 
-def test_uninstall_from_a_committed_folder(repo, remote):
+@pytest.mark.parametrize("options", [[], ["--all"]])
+def test_uninstall_from_a_committed_folder(repo, remote, options):
     repo.git("config", "core.hooksPath", ".githooks")
     repo.lts("init")
     add_model(repo)
-    repo.lts("uninstall")
+    repo.lts("uninstall", *options)
     assert_uploads_once(repo, remote)
 
 
@@ -193,8 +194,8 @@ def test_a_manager_that_replaced_the_first_releases_hook(repo, remote, manager):
 
 @pytest.mark.managers
 @pytest.mark.parametrize("install", ["husky", "husky-8 install", "lefthook install"])
-@pytest.mark.parametrize("is_uninstalled", [False, True])
-def test_under_husky_and_lefthook(repo, remote, install, is_uninstalled):
+@pytest.mark.parametrize("leaving", ["", "uninstall", "uninstall --all"])
+def test_under_husky_and_lefthook(repo, remote, install, leaving):
     if "lefthook" in install:
         repo.commit({"lefthook.yml": "pre-commit:\n  jobs:\n    - run: exit 0\n"})
     repo.run(*install.split())
@@ -202,6 +203,6 @@ def test_under_husky_and_lefthook(repo, remote, install, is_uninstalled):
     repo.run(*install.split())
     add_model(repo)
     assert faults(repo) == {}
-    if is_uninstalled:
-        repo.lts("uninstall")
+    if leaving:
+        repo.lts(*leaving.split())
     assert_uploads_once(repo, remote)
