@@ -64,7 +64,7 @@ def init(
 
 
 def uninstall(directory: str, dry_run: bool = False, everything: bool = False) -> SetupResult:
-    """With `everything`, also what is committed, from any clone."""
+    """With `everything`, also what was committed from other clones."""
     fill = partial(plan_uninstall, everything=everything)
     return _result(carry_out(Repo.at(existing(directory)), fill, dry_run), dry_run)
 

@@ -33,7 +33,7 @@ def add_init(parser: Parser) -> None:
 
 def add_uninstall(parser: Parser) -> None:
     parser.add_argument("--dry-run", action="store_true", help="only list what would change")
-    parser.add_argument("--all", action="store_true", help="also what is committed, for everyone")
+    parser.add_argument("--all", action="store_true", help="also what other clones committed")
     parser.runs(_uninstall, "lts uninstall", "lts uninstall --all --dry-run")
 
 

@@ -251,8 +251,8 @@ class Ledger:
         self.records.append(record)
         self._save()
 
-    def forget(self, records: Sequence[Record]) -> None:
-        self.records = [record for record in self.records if record not in records]
+    def forget(self, path: str) -> None:
+        self.records = [record for record in self.records if self.absolute(record.path) != path]
         self._save()
 
     def _save(self) -> None:

@@ -1,17 +1,11 @@
-"""`lts uninstall`: take back what `lts init` added, and nothing else.
-
-What is committed is the team's, whichever clone wrote it, and only goes with `--all`.
-"""
+"""`lts uninstall`: take back what `lts init` added in this clone, or in any, and nothing else."""
 
 import os
 from functools import partial
-from itertools import takewhile
 from pathlib import Path
 
-from lts_ci.git.changes import GITLINK
 from lts_ci.git.lfs import has_objects
 from lts_ci.git.listing import Listing
-from lts_ci.git.objects import Objects
 from lts_ci.hosts.registry import all_hosts, host_named
 from lts_ci.install import files, mcp_server, pipelines
 from lts_ci.install.git_hooks import HooksFolder
@@ -41,7 +35,6 @@ def plan_uninstall(plan: SetupPlan, everything: bool = False) -> None:
     histories: dict[str, list[Record]] = {}
     for record in reversed(plan.ledger.records):
         histories.setdefault(plan.ledger.absolute(record.path), []).append(record)
-    committed = [] if everything else _spare_committed(plan, histories)
     shared = removers(plan.repo, hooks) if everything else {}
     # A teammate's upgrade may have added a job that extends the one from this clone.
     if (pipeline := os.path.realpath(os.path.join(root, pipelines.FILES["gitlab"]))) in histories:
@@ -51,64 +44,29 @@ def plan_uninstall(plan: SetupPlan, everything: bool = False) -> None:
             _restore(plan, part, path, histories.get(path, []), shared.get(path, []))
     _restore_lfs_hook(plan, hooks)
     remove_launcher(plan)
-    _note_widened_stages(plan, hooks, [record for each in histories.values() for record in each])
+    _note_widened_stages(plan, hooks)
     edited_here = any(not files.is_inside(path, plan.repo.common_dir) for path in histories)
     stages = (stage for stage in STAGES if not is_shim(os.path.join(hooks.path, stage)))
     is_called = any(map(hooks.calls_us, stages)) or any(map(partial(is_set_up, root), all_hosts()))
-    if committed:
-        plan.note(
-            f"What is committed is shared with your team, and stays in effect: "
-            f"{', '.join(committed)}. To take it out for everyone, run `lts uninstall --all`."
-        )
-    elif is_called and not (everything or edited_here):
+    if is_called and not (everything or edited_here):
         plan.note("Hooks that another clone added still call lts. --all takes those out too.")
-    if everything:
-        changed = [step.path for step in plan.steps]
-        if names := sorted(_at_head(plan, changed)):
-            plan.note(
-                f"These are committed and shared: {', '.join(names)}. "
-                "Committing this change takes lts out of them for everyone."
-            )
+    if shared_names := _committed(plan):
+        plan.note(
+            f"Committed, and so shared with your team: {', '.join(shared_names)}. A commit of "
+            "these changes takes lts out for everyone. Restore them to keep it for the others."
+        )
 
 
-def _at_head(plan: SetupPlan, names: list[str]) -> dict[str, str]:
-    """The committed text of each of these files that has one."""
-    if not (names and (head := plan.repo.commit_id("HEAD"))):
-        return {}
-    entries = Listing.of_tree(plan.repo, head).ending_in(*names)
-    with Objects(plan.repo) as objects:
-        return {
-            name: (objects.read(entry.oid) or b"").decode("utf-8", "surrogateescape")
-            for name, entry in entries.items()
-            if name in names and entry.mode != GITLINK
-        }
+def _committed(plan: SetupPlan) -> list[str]:
+    """The files that are about to change, and that HEAD has."""
+    names, head = {step.path for step in plan.steps}, plan.repo.commit_id("HEAD")
+    stored = Listing.of_tree(plan.repo, head).ending_in(*names) if head and names else {}
+    return sorted(names.intersection(stored))
 
 
-def _spare_committed(plan: SetupPlan, histories: dict[str, list[Record]]) -> list[str]:
-    """Take the writes that HEAD holds out of `histories`, and name their files."""
-    paths, spared = {plan.shown(path): path for path in histories}, []
-    for name, text in _at_head(plan, list(paths)).items():
-        newest_first = histories[paths[name]]
-        is_clean = files.with_lf(files.peek(paths[name])) == files.with_lf(text)
-        newer = list(takewhile(partial(_is_missing_from, text, is_clean), newest_first))
-        if newer != newest_first:
-            spared.append(name)
-            histories[paths[name]] = newer
-    return spared
-
-
-def _is_missing_from(text: str, is_clean: bool, record: Record) -> bool:
-    """`text` is HEAD's, and `is_clean` says that the working tree has the same."""
-    try:
-        return _undo(record, text) == text
-    except files.CannotEdit:
-        # Our part is not there as we wrote it. It may have been edited, and then committed.
-        return record.before is not None and not is_clean
-
-
-def _note_widened_stages(plan: SetupPlan, hooks: HooksFolder, undone: list[Record]) -> None:
+def _note_widened_stages(plan: SetupPlan, hooks: HooksFolder) -> None:
     """The manager's scripts stay, though the `default_stages` that we added goes."""
-    if not any("default_stages" in text for each in undone for text in each.added):
+    if not any("default_stages" in text for each in plan.ledger.records for text in each.added):
         return
     for stage in MAIN_STAGES:
         manager = hooks.manager(stage)
@@ -123,7 +81,7 @@ def _restore(
     plan: SetupPlan, part: Part, path: str, newest_first: list[Record], shared: list[Remover]
 ) -> None:
     if newest_first:
-        part.bookkeeping.append(partial(plan.ledger.forget, newest_first))
+        part.bookkeeping.append(partial(plan.ledger.forget, path))
     if _is_replaced(plan, path):
         plan.note(f"{plan.shown(path)} stays: it is no longer the file that `lts init` wrote.")
         return

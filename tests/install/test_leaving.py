@@ -29,7 +29,7 @@ def set_up_elsewhere(repo, *options):
     repo.lts("init", *options)
     repo.commit()
     repo.lts("uninstall")
-    (repo.path / ".git/lts-installed.json").unlink()
+    repo.git("reset", "-q", "--hard")
 
 
 @pytest.mark.parametrize(
@@ -129,30 +129,13 @@ def test_a_job_that_a_teammate_s_upgrade_added_goes_with_the_one_that_it_extends
     set_up_elsewhere(repo)
     assert "extends: lts-ci" in repo.read(name)
     repo.write(".git/lts-installed.json", json.dumps([record | {"added": [job], "folders": []}]))
-    if not options:  # it takes back only what is not committed
-        repo.git("reset", "-q", "HEAD~2")
     repo.lts("uninstall", *options)
     assert repo.read(name) == theirs
 
 
-@pytest.mark.parametrize("theirs", [{}, TEAMS, {CONFIG: STAGES + THEIRS}, {".husky/x": ""}])
-def test_what_is_committed_only_goes_with_all(repo, theirs):
-    repo.commit({"app.txt": "ours\n"} | theirs)
-    before = everything(repo)
-    repo.lts("init", *OPTIONS, "--carrier=openspec")
+def test_uninstall_names_the_files_that_the_team_shares(repo):
+    repo.lts("init", "--carrier", "openspec")
+    assert "shared" not in repo.lts("uninstall", "--dry-run").output
     repo.commit()
-    repo.lts("init", "--carrier=kiro", "--ci=github", "--changed-only")
-    [note] = repo.json("uninstall")["notes"]
-    assert ".lts.toml" in note and ".github/workflows/lts.yml" in note and "--all" in note
-    assert repo.git("status", "--short") == ""
-    assert not (repo.path / ".git/lts-launcher").exists()
-    assert "committed and shared" in repo.lts("uninstall", "--all").stdout
-    assert everything(repo) == before
-
-
-def test_a_committed_edit_to_our_part_is_not_this_clone_s_to_take_out(repo):
-    repo.commit(TEAMS)
-    repo.lts("init", "--ci=gitlab")
-    repo.commit({".gitlab-ci.yml": repo.read(".gitlab-ci.yml").replace("3.13", "3.12")})
-    assert ".gitlab-ci.yml" in repo.lts("uninstall").stdout
-    assert repo.git("status", "--short") == ""
+    repo.lts("init", "--host", "claude")
+    assert "shared with your team: .lts.toml. " in repo.lts("uninstall").output

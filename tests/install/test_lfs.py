@@ -115,12 +115,11 @@ def test_beside_a_hook_of_the_teams(repo, remote, folder, theirs, has_lts):
     assert_uploads_once(repo, remote, env=None if has_lts else WITHOUT_LTS)
 
 
-@pytest.mark.parametrize("options", [[], ["--all"]])
-def test_uninstall_from_a_committed_folder(repo, remote, options):
+def test_uninstall_from_a_committed_folder(repo, remote):
     repo.git("config", "core.hooksPath", ".githooks")
     repo.lts("init")
     add_model(repo)
-    repo.lts("uninstall", *options)
+    repo.lts("uninstall")
     assert_uploads_once(repo, remote)
 
 
@@ -194,8 +193,8 @@ def test_a_manager_that_replaced_the_first_releases_hook(repo, remote, manager):
 
 @pytest.mark.managers
 @pytest.mark.parametrize("install", ["husky", "husky-8 install", "lefthook install"])
-@pytest.mark.parametrize("leaving", ["", "uninstall", "uninstall --all"])
-def test_under_husky_and_lefthook(repo, remote, install, leaving):
+@pytest.mark.parametrize("is_uninstalled", [False, True])
+def test_under_husky_and_lefthook(repo, remote, install, is_uninstalled):
     if "lefthook" in install:
         repo.commit({"lefthook.yml": "pre-commit:\n  jobs:\n    - run: exit 0\n"})
     repo.run(*install.split())
@@ -203,6 +202,6 @@ def test_under_husky_and_lefthook(repo, remote, install, leaving):
     repo.run(*install.split())
     add_model(repo)
     assert faults(repo) == {}
-    if leaving:
-        repo.lts(*leaving.split())
+    if is_uninstalled:
+        repo.lts("uninstall")
     assert_uploads_once(repo, remote)

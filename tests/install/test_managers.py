@@ -53,7 +53,7 @@ def test_husky(repo, tmp_path):
     _assert_amend_passes(repo)
     repo.git("worktree", "add", "-q", tmp_path / "bare", "-b", "bare")
     assert "npx husky" in faults(Checkout(tmp_path / "bare"))["pre-commit"]
-    repo.lts("uninstall", "--all")
+    repo.lts("uninstall")
     assert {name: repo.read(name) for name in theirs} == theirs
     assert not (repo.path / ".husky/post-merge").exists()
 
@@ -106,7 +106,7 @@ def test_lefthook(repo):
     assert faults(repo) == {}
     assert "their-hook" in assert_every_stage_runs(_open_task(repo))
     _assert_amend_passes(repo)
-    repo.lts("uninstall", "--all")
+    repo.lts("uninstall")
     assert repo.read("lefthook.yml") == LEFTHOOK
     assert not [*repo.path.glob(".lefthook"), *repo.path.glob(".git/hooks/*.old")]
 

@@ -73,8 +73,7 @@ def test_every_stage_runs_before_and_after_it_installs_again(repo, manager, name
     assert assert_every_stage_runs(repo, BARE_PATH).count("their-hook") == 1
     assert faults(repo) == {}
     assert "lts turn end" not in repo.lts("doctor").stdout
-    notes = repo.json("uninstall", "--all")["notes"]
-    remedies = [note.split("`")[1] for note in notes if "other hooks" in note]
+    remedies = [note.split("`")[1] for note in repo.json("uninstall")["notes"]]
     assert repo.read(name) == theirs
     assert not list(repo.path.glob(".git/hooks/*.legacy"))
     stages = ("post-merge", "pre-push")

@@ -40,7 +40,7 @@ def test_a_real_set_up_has_no_fault_and_is_brought_up_to_date(released):  # noqa
     assert repo.read(SKILL) == files.template("SKILL.md")
     hooks = json.loads(repo.read(".claude/settings.json"))["hooks"]
     assert set(hooks) == set(host_named("claude").events)
-    repo.lts("uninstall", "--all")
+    repo.lts("uninstall")
     assert repo.read(".claude/settings.json") == '{\n  "model": "ours"\n}\n'
     assert not (repo.path / SKILL).exists()
 

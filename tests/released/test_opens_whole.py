@@ -154,14 +154,12 @@ def test_the_old_hooks_guard_a_commit_and_a_push(released):
 def test_init_brings_the_install_up_to_date(released):
     assert released.repo.json("doctor", status=None)["checks"]
     released.repo.lts("init", "--host", "claude")
-    released.repo.lts("uninstall", "--all")
+    released.repo.lts("uninstall")
     assert_uninstalled(released.repo)
 
 
 def test_uninstall_reads_the_old_ledger(released):
-    assert ".claude/settings.json" in released.repo.json("uninstall")["notes"][0]  # committed
-    assert not (released.repo.path / ".git/hooks/pre-commit").exists()
-    released.repo.lts("uninstall", "--all")
+    released.repo.lts("uninstall")
     assert_uninstalled(released.repo)
 
 
