@@ -87,7 +87,9 @@ def sync_task(
         tip = repo.commit_id(tree.ref) or tree.seen
         if merge_base(repo, tip, commit) == commit and not merging.merge_head(repo):
             return Synced(view(locked.task), tree.target or "", tip, merged=False)
-        tip = sync.sync(locked, tree, commit, sync.take_in(locked, tree, strict=False))
+        tip = sync.take_in(locked, tree, strict=False)
+        sync.refuse_if_landed(tree, commit)
+        tip = sync.sync(locked, tree, commit, tip)
         return Synced(view(locked.task), tree.target or "", tip, merged=True)
 
 
@@ -162,18 +164,20 @@ class _Lander:
             tip = refuse_if_blocked(step, allowed="merge")
             sync.refuse_unlandable(step, strict=True)
             work = step.work.preview_commit(merging.merge_head(self.repo))
-        work = squashes.with_handoff(self.repo, tree, work, old)
+        sync.refuse_if_landed(tree, old)
         theirs = squashes.commit_to_merge(self.repo, tree, work, old)
         merged, conflicts = merging.trial_merge(self.repo, work, theirs)
         if conflicts:
             raise conflict(tree, conflicts)
+        self._refuse_unfit(old, tip, merged)
         states, closing = self._states()
         result = self._result(old, tip, merged, states, closing)
         self._refuse_overwriting(old, merged, closing)
         with Patcher(self.repo, merged, closing) as patcher:
             files = patcher.tree(dict.fromkeys(closing, Entry(ABSENT, "")))
         if result.files:
-            self._pass_gate(old, commit_tree(self.repo, files, [old], result.message))
+            parents = [old, work if self.options.keep_commits else None]
+            self._pass_gate(old, commit_tree(self.repo, files, parents, result.message))
         return result._replace(behind=merge_base(self.repo, tip, old) != old)
 
     def land(self, remote: Remote | None) -> Landed:
@@ -187,13 +191,11 @@ class _Lander:
     def _try(self, remote: Remote | None) -> Landed:
         locked, tree = self.locked, self.tree
         tip = sync.take_in(locked, tree)
-        self._states()  # refuse now, not after a merge and a long check
         old = sync.target_commit(tree)
+        sync.refuse_if_landed(tree, old)
+        self._states()  # refuse now, not after a merge and a long check
         tip = sync.sync(locked, tree, old, tip)
-        sync.refuse_secrets(self.repo, [old], tip)
-        refuse_committed_markers(self.repo, tree, old, tip)
-        if self.options.keep_commits:
-            refuse_secret_commits(self.repo, commit_parents(self.repo, [tip], [old]))
+        self._refuse_unfit(old, tip, tip)
         states, closing = self._states()
         self._refuse_overwriting(old, tip, closing)
         if self.options.check:
@@ -223,6 +225,12 @@ class _Lander:
         ending, pruned, edited = finish.go_on(locked, state, commit)
         done = {"task": view(locked.task), "ending": masked_ending(ending)}
         return result._replace(**done, pruned=pruned, not_updated=edited)  # type: ignore[arg-type]
+
+    def _refuse_unfit(self, old: str, tip: str, files: str) -> None:
+        sync.refuse_secrets(self.repo, [old], files)
+        refuse_committed_markers(self.repo, self.tree, old, files)
+        if self.options.keep_commits:
+            refuse_secret_commits(self.repo, commit_parents(self.repo, [tip], [old]))
 
     def _states(self) -> tuple[list[str], list[str]]:
         """The task's state files, and those of them that this landing closes."""

@@ -17,7 +17,7 @@ from lts_ci.checks.model import (
 )
 from lts_ci.errors import LtsError
 from lts_ci.gates.ranges import Range, merged_in
-from lts_ci.git.history import messages_with
+from lts_ci.git.history import commits_with
 from lts_ci.git.repo import Repo
 from lts_ci.project.settings import CONFIG_FILE, Config
 from lts_ci.project.sources import Stored
@@ -80,8 +80,8 @@ class BaseSettings:
         return list(merged.values()) if added else findings, is_waived and has_errors(waivable)
 
     def _is_waived(self) -> bool:
-        messages = messages_with(self._repo, self._tip, self._span.excluded, "Lts-Allow")
-        return any(waives(message, WAIVER) for message in messages)
+        commits = commits_with(self._repo, self._tip, self._span.excluded, "Lts-Allow")
+        return any(waives(message, WAIVER) for _, message in commits)
 
 
 def settings_at(repo: Repo, commit: str) -> tuple[Config, str | None]:

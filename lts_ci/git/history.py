@@ -115,10 +115,12 @@ def non_merge_ids(repo: Repo, tip: str, excluded: Iterable[str], limit: int | No
     return commit_ids(repo, [tip], excluded, "--no-merges", f"--max-count={limit or -1}")
 
 
-def messages_with(repo: Repo, tip: str, excluded: Iterable[str], word: str) -> Iterator[str]:
-    """The commit messages that hold `word`, in any case."""
+def commits_with(
+    repo: Repo, tip: str, excluded: Iterable[str], word: str
+) -> Iterator[tuple[str, str]]:
+    """The id and message of each commit whose message holds `word`, in any case."""
     ids = commit_ids(repo, [tip], excluded, "-i", f"--grep={word}")
-    return (commit.message for commit in read_commits(repo, ids))
+    return ((commit.id, commit.message) for commit in read_commits(repo, ids))
 
 
 def read_commits(repo: Repo, ids: Sequence[str], first_parent: bool = False) -> Iterator[LogEntry]:

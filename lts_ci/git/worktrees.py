@@ -157,7 +157,7 @@ def private_commits(worktree: Repo) -> list[str]:
 def _tried_by_landings(worktree: Repo) -> set[str]:
     """Such a commit is ours, and only repeats the files that the branch had."""
     form = "--format=%H%x09%(trailers:key=Lts-Task,keyonly,separator=)%x09%gs"
-    log = worktree.text("rev-list", "--walk-reflogs", "--no-commit-header", form, "HEAD", "--")
+    log = worktree.text("log", "--walk-reflogs", "--no-show-signature", form, "HEAD", "--")
     entries = (line.split("\t", 2) for line in log.split("\n") if line)
     return {oid for (oid, mark, _), (*_, before) in pairwise(entries) if mark and before == LANDING}
 

@@ -85,14 +85,14 @@ def settled(repo: Repo, config: Config, results: Sequence[Measured]) -> list[Mea
 
 
 def _has_landed_elsewhere(repo: Repo, place: Place) -> bool:
-    tree = place.task and place.task.worktree
-    if not ((place.ref and place.ref.is_handoff) or (tree and (tree.handed_off or tree.resumed))):
-        return False
-    from lts_ci.tasks.resumed import landed_handoffs, landed_part
+    from lts_ci.tasks.resumed import landed_elsewhere, landed_handoffs
 
-    return any(
-        landed_part(repo, tree, tip, target) if tree else tip in landed_handoffs(repo, target, tip)
+    if tree := place.task and place.task.worktree:
+        return any(landed_elsewhere(repo, tree, target) for _, target in _pairs(place))
+    return bool(place.ref and place.ref.is_handoff) and any(
+        each.commit == tip
         for tip, target in _pairs(place)
+        for each in landed_handoffs(repo, target, tip)
     )
 
 

@@ -43,7 +43,8 @@ def details(row: Work) -> Iterator[tuple[str, str]]:
     if row.activity == "merged" and row.id:
         yield "end it", f"lts task end {row.id} --remove-dirty"
     elif row.landed_elsewhere and row.id:
-        yield "handoff", f"has landed; `lts task land {row.id}` lands what came after, and ends it"
+        yield "handoff", "has landed from another task"
+        yield "end it", f"lts task end {row.id} --remove-dirty"
     elif row.handed_off:
         yield "handoff", f"on {row.handed_off}, so it may be going on elsewhere"
     if row.overlaps:

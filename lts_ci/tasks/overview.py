@@ -17,6 +17,7 @@ from lts_ci.project.settings import Config, load_config
 from lts_ci.store import Store
 from lts_ci.tasks import records
 from lts_ci.tasks.model import Ended, Task, Worktree
+from lts_ci.tasks.resumed import has_nothing_more, landed_elsewhere
 from lts_ci.tasks.saving.leftover_refs import Leftover, list_leftovers
 
 
@@ -112,6 +113,9 @@ def _states(
             return BranchState(leftovers=own)
         results = {ref: compared[oid][tip] for ref, oid in targets.items()}
         holders = {ref: targets[ref] for ref, result in results.items() if result.is_held}
+        for ref, oid in targets.items() if not holders else ():
+            landed = landed_elsewhere(repo, tree, oid)
+            holders |= {ref: oid} if landed and has_nothing_more(repo, tip, landed.commit) else {}
         unknown = next(filter(None, (result.unknown for result in results.values())), None)
         is_empty = tree.only_synced and tip == tree.seen
         if not has_ended:

@@ -73,7 +73,9 @@ def test_every_stage_runs_before_and_after_it_installs_again(repo, manager, name
     assert assert_every_stage_runs(repo, BARE_PATH).count("their-hook") == 1
     assert faults(repo) == {}
     assert "lts turn end" not in repo.lts("doctor").stdout
-    remedies = [note.split("`")[1] for note in repo.json("uninstall")["notes"]]
+    *notes, shared = repo.json("uninstall")["notes"]
+    assert name in shared
+    remedies = [note.split("`")[1] for note in notes]
     assert repo.read(name) == theirs
     assert not list(repo.path.glob(".git/hooks/*.legacy"))
     stages = ("post-merge", "pre-push")

@@ -1,5 +1,7 @@
 """A handoff is resumed in another clone, changed there, and landed."""
 
+import re
+
 import pytest
 
 from tests.tasks.support import Task, clone, files_of, resume
@@ -33,7 +35,7 @@ def go_on(remote, tmp_path, monkeypatch):
 
 @pytest.fixture(params=["one clone", "two clones"])
 def landed(request, task, repo, go_on):
-    change = "rm dropped.py scratch.txt; sed -i 's/line 1$/theirs/' edited.py"
+    change = "rm dropped.py scratch.txt; sed -i 's/line 1$/line 1!/' edited.py"
     if request.param == "two clones":
         go_on("second", change, "handoff")
         change = "true"
@@ -51,32 +53,60 @@ def test_it_counts_as_landed_everywhere(landed, repo, remote):
     assert remote.git("for-each-ref", "refs/lts") == ""
 
 
-def test_landing_it_again_brings_nothing_back(landed, task, repo):
-    tip = repo.git("rev-parse", "main")
-    assert task.land("--dry-run")["files"] == []
-    assert task.land()["commit"] is None
-    assert repo.git("rev-parse", "main") == tip
-    assert not task.path.exists()
+@pytest.mark.parametrize(
+    "meanwhile", ["true", "git stash -uq", "git reset -q --hard HEAD^", "git merge -q -Xours main"]
+)
+def test_it_cannot_land_a_second_time(landed, task, meanwhile):
+    task.run("sh", "-c", meanwhile)
+    assert task.refuses_to_land("--dry-run") == task.refuses_to_land() == "landed-elsewhere"
+    if "merge" not in meanwhile:
+        assert task.refusal("task", "sync") == "landed-elsewhere"
 
 
-@pytest.mark.parametrize("sync_first", [False, True])
-def test_only_what_came_after_the_handoff_lands(landed, task, repo, sync_first):
+@pytest.mark.parametrize("has_gone_on", [False, True])
+def test_its_branch_is_pruned_unless_it_has_more(landed, task, repo, has_gone_on):
+    task.turn(f"git add -A; {'echo 1 > later.py' if has_gone_on else 'true'}")
+    task.end("--remove-dirty")
+    repo.lts("task", "prune", "--yes")
+    assert bool(repo.git("branch", "--list", task.branch)) == has_gone_on
+
+
+def test_the_hint_takes_only_what_came_after_the_handoff(landed, task, repo):
     task.write("edited.py", LINES.replace("line 18", "ours"))
     task.write("later.py", "1\n")
-    if sync_first:
-        task.lts("task", "sync")
-    assert {file["path"] for file in task.land()["files"]} == {"edited.py", "later.py"}
-    assert repo.read("edited.py") == LINES.replace("line 18", "ours").replace(
-        "line 1\n", "theirs\n"
-    )
+    hint = repo.json("task", "land", "refunds", status=1)["error"]["hint"]
+    end, carry = re.findall("`(.*?)`", hint)
+    repo.lts(*end.split()[1:])
+    (new := Task.open(repo)).turn(carry)
+    assert {file["path"] for file in new.land()["files"]} == {"edited.py", "later.py"}
+    assert repo.read("edited.py") == LINES.replace("line 18", "ours").replace("e 1\n", "e 1!\n")
     assert {"dropped.py", "scratch.txt"}.isdisjoint(files_of(repo, "main"))
 
 
-def test_an_edit_of_the_same_line_is_a_conflict(landed, task):
-    task.write("edited.py", LINES.replace("line 1\n", "ours\n"))
-    assert task.refuses_to_land() == "conflict"
-    task.write("edited.py", "settled\n")
-    assert [file["path"] for file in task.land()["files"]] == ["edited.py"]
+def test_a_reverted_landing_does_not_count(landed, task, repo):
+    repo.git("revert", "--no-edit", "HEAD")
+    repo.git("push", "-q", "origin", "main")
+    assert [each["landed"] for each in repo.json("task", "resume")["handoffs"]] == [False]
+    assert len(task.land()["files"]) == 3
+
+
+def test_a_resumed_task_lands_again_after_its_own_pull_request(task, remote):
+    resumed = resume(other := clone(remote, "other"))
+    resumed.lts("task", "land", "--push")
+    other.git("pull", "-q", "origin", "lts/refunds")
+    resumed.write("edited.py", "again\n")
+    resumed.lts("task", "land")
+    assert other.read("edited.py") == "again\n"
+
+
+def test_an_automatic_handoff_counts_too(repo, remote):
+    repo.git("config", "lts.autopush", "true")
+    Task.open(repo, "--name", "refunds").turn("echo 1 > one.py")
+    resumed = resume(other := clone(remote, "other"), "--force")
+    resumed.write("one.py", "2\n")
+    resumed.lts("task", "land")
+    repo.git("pull", "-q", other.path, "main")
+    assert [row["landed_elsewhere"] for row in repo.json("status")["tasks"]] == [True]
 
 
 def test_a_later_handoff_of_the_same_task_has_not_landed(landed, task, repo):

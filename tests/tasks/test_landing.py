@@ -47,7 +47,7 @@ def test_the_way_to_go_on_after_a_landing_works(task, repo):
     repo.lts(*shlex.split(command), "--yes")
 
 
-def test_a_refused_commit_is_not_kept_as_lost_work(task, repo):
+def test_the_users_own_commit_after_a_refused_landing_is_kept(task, repo):
     task.turn("echo 1 > one.py")
     task.commit({STATE: state_text(status="doing")})
     assert task.refuses_to_land("--keep-state", "--dry-run") == "hook-failed"
@@ -59,6 +59,28 @@ def test_a_refused_commit_is_not_kept_as_lost_work(task, repo):
     task.land("--keep-state")
     [stray] = repo.git("for-each-ref", "--format=%(refname)", "refs/archipelago").split()
     assert repo.git("rev-parse", f"{stray}^") == own
+
+
+def test_a_landing_after_a_refused_one_leaves_no_ref(task, repo):
+    task.commit({"one.py": "1\n", STATE: state_text(status="doing")})
+    assert task.refuses_to_land("--keep-state") == "hook-failed"
+    task.commit({STATE: state_text()})
+    task.land("--keep-state")
+    assert repo.git("for-each-ref", "--format=%(refname)") == "refs/heads/main"
+
+
+@pytest.mark.parametrize(
+    ("files", "options"),
+    [
+        ({"one.py": f"key = '{fake_token()}'\n"}, ()),
+        ({STATE: state_text()}, ("--keep-commits", "--keep-state")),
+    ],
+    ids=["secret", "progress-only"],
+)
+def test_a_dry_run_is_refused_as_the_landing_is(task, files, options):
+    task.commit({"two.py": "2\n"})
+    task.commit(files)
+    assert task.refuses_to_land(*options, "--dry-run") == task.refuses_to_land(*options)
 
 
 def test_the_check_sees_the_merged_files(task, repo):
@@ -280,3 +302,11 @@ def test_a_handoff_names_a_submodule_whose_commit_stays_behind(repo, submodule, 
     assert not task.json("task", "handoff")["held_back"]
     task.turn(BUMP)
     assert [each["path"] for each in task.json("task", "handoff")["held_back"]] == ["sub"]
+
+
+def test_a_dry_run_sees_a_conflict_that_was_committed(task, repo):
+    task.turn("echo ours > app.py")
+    repo.commit({"app.py": "theirs\n"})
+    assert task.refusal("task", "sync") == "conflict"
+    task.git("commit", "-qam", "As it is")
+    assert task.refuses_to_land("--dry-run") == "conflict"

@@ -39,7 +39,7 @@ from lts_ci.tasks.attic import Attic, checkout_name
 from lts_ci.tasks.leftovers.strays import adds_held_back
 from lts_ci.tasks.model import Task
 from lts_ci.tasks.reasons import because
-from lts_ci.tasks.resumed import landed_handoffs, marks
+from lts_ci.tasks.resumed import LEASES, landed_handoffs, marks
 from lts_ci.tasks.saving.hold_back import NESTED
 from lts_ci.tasks.saving.inspect import Inspection
 from lts_ci.tasks.saving.leftover_refs import TASK_TRAILER, legal_name
@@ -47,7 +47,6 @@ from lts_ci.tasks.saving.save import Work
 from lts_ci.tasks.state_files import state_paths
 
 _TRAILER = "Lts-Handoff"
-_LEASES = "lts-handoffs"  # in the git folder: the values that this clone pushed or resumed
 
 
 class Label(NamedTuple):
@@ -225,7 +224,8 @@ def has_landed(repo: Repo, handoff: Handoff) -> bool:
     target = handoff.label.target or repo.branch() or ""
     mainlines = filter(None, (default_branch(repo), default_branch(repo, target)))
     tips = {tip for _, tip in mainlines} | {*known_commits(repo, [branch_ref(target)]).values()}
-    if any(handoff.commit in landed_handoffs(repo, tip, handoff.base) for tip in tips):
+    named = (each.commit for tip in tips for each in landed_handoffs(repo, tip, handoff.base))
+    if handoff.commit in named:
         return True
     with Objects(repo) as objects:
         parts = {handoff.commit, *read_commit(objects, handoff.commit).parents[1:]}
@@ -284,9 +284,9 @@ def _lease_file(remote: str, name: str) -> str:
 
 
 def _leases(repo: Repo, remote: str, name: str) -> list[str]:
-    return read_small_file(f"{repo.common_dir}/{_LEASES}", _lease_file(remote, name)).split()
+    return read_small_file(f"{repo.common_dir}/{LEASES}", _lease_file(remote, name)).split()
 
 
 def _write_leases(repo: Repo, remote: str, name: str, values: Sequence[str]) -> None:
-    path = os.path.join(repo.common_dir, _LEASES, _lease_file(remote, name))
+    path = os.path.join(repo.common_dir, LEASES, _lease_file(remote, name))
     write_atomically(path, "\n".join(values).encode())

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from lts_ci.checks.progress import lone_state_update
 from lts_ci.git.changes import Change
 from lts_ci.git.file_history import last_versions, version_at
-from lts_ci.git.history import messages_with
+from lts_ci.git.history import commits_with
 from lts_ci.git.repo import Repo
 from lts_ci.project.settings import Config, load_config
 from lts_ci.protocol.frontmatter import FormatError
@@ -73,7 +73,7 @@ def _waivers(repo: Repo, tip: str, target: str, is_state_alone: bool) -> list[st
     kinds = "settings|progress-only" if is_state_alone else "settings"
     lines = (
         line
-        for message in messages_with(repo, tip, [target], "Lts-Allow")
+        for _, message in commits_with(repo, tip, [target], "Lts-Allow")
         for line in re.findall(rf"(?mi)^Lts-Allow:[ \t]*(?:{kinds})[ \t].*", message)
     )
     return [line for line in dict.fromkeys(lines) if not line.endswith(LANDING_WAIVER)]

@@ -16,7 +16,6 @@ from lts_ci.git.objects import Objects
 from lts_ci.git.repo import Repo
 from lts_ci.git.worktrees import checked_out
 from lts_ci.tasks.model import Worktree
-from lts_ci.tasks.resumed import landed_part
 
 _FILE = "lts-squashes"  # in the git folder: a line for each, only appended to
 _JOINED = ", with the commits that it holds as a squash\n"
@@ -86,17 +85,6 @@ def last_synced(tree: Worktree, target: str) -> str | None:
     return theirs.parents[0] if theirs.message.endswith(_JOINED) else commit.parents[-1]
 
 
-def with_handoff(repo: Repo, tree: Worktree, tip: str, target: str) -> str:
-    """`tip`, or its files in a commit that also descends from its handoff that has landed.
-
-    A merge then starts from that handoff, and so brings only what has been done here since.
-    """
-    handoff = landed_part(repo, tree, tip, target)
-    if not handoff or not _is_beyond(repo, [tip], handoff):
-        return tip
-    return commit_tree(repo, f"{tip}^{{tree}}", [tip, handoff], "Join the handoff that landed\n")
-
-
 def commit_to_merge(repo: Repo, tree: Worktree, tip: str, target: str) -> str:
     """`target`, or its files in a commit that also descends from what it holds as squashes."""
     fork = merge_base(repo, tip, target)
@@ -104,7 +92,6 @@ def commit_to_merge(repo: Repo, tree: Worktree, tip: str, target: str) -> str:
         return target
     merged = landed_tips(tree, tip, fork)
     due = [held for held in landed_tips(tree, tip, target) if held not in merged]
-    due += filter(None, [landed_part(repo, tree, tip, target)])
     for base in filter(None, (tree.start, last_synced(tree, target))):
         # Someone else has squashed or rebased it.
         if _is_beyond(repo, [target, *merged, *due], base) and not _holds(repo, fork, base):

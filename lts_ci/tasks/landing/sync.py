@@ -4,7 +4,7 @@ from lts_ci.errors import Refusal
 from lts_ci.git import merging
 from lts_ci.git.ancestry import branch_ref, merge_base
 from lts_ci.git.changes import Change, tree_changes
-from lts_ci.git.commits import move_ref, unattended
+from lts_ci.git.commits import unattended
 from lts_ci.git.listing import unmerged_entries
 from lts_ci.git.objects import Objects
 from lts_ci.git.repo import Repo
@@ -17,6 +17,7 @@ from lts_ci.tasks.landing.conflicts import conflict, stage_resolved
 from lts_ci.tasks.leftovers.strays import judged_changes
 from lts_ci.tasks.locked import LockedTask
 from lts_ci.tasks.model import Landing, Ready, Worktree
+from lts_ci.tasks.resumed import landed_elsewhere
 from lts_ci.tasks.wrap_up import WrapUp, refuse_if_blocked, wrapping_up
 from lts_ci.text import listed
 
@@ -42,6 +43,18 @@ def target_commit(tree: Worktree) -> str:
             f"`git rebase --onto {tree.target} {synced[:12]}`.",
         )
     return commit
+
+
+def refuse_if_landed(tree: Worktree, target: str) -> None:
+    """A merge would bring back whatever was taken out after the handoff."""
+    if landed := landed_elsewhere(tree.shared(), tree, target):
+        raise Refusal(
+            "landed-elsewhere",
+            f"Another task has resumed this work, and landed it as {landed.landing[:12]}.",
+            f"End this one with `lts task end {tree.task} --remove-dirty`, which saves all of it. "
+            "To land what it has changed since the handoff, run this in a new task: "
+            f"`git diff --binary {landed.commit[:12]} {tree.branch} | git apply --3way`.",
+        )
 
 
 def take_in(locked: LockedTask, tree: Worktree, strict: bool = True) -> str:
@@ -91,9 +104,6 @@ def sync(locked: LockedTask, tree: Worktree, target: str, tip: str) -> str:
     repo = unattended(tree.repo(), locked.lock)
     if merge_base(repo, tip, target) == target:
         return tip
-    if (joined := squashes.with_handoff(repo, tree, tip, target)) != tip:
-        move_ref(repo, tree.ref, joined, tip, "merge of the handoff that landed")
-        locked.log.note(seen=(tip := joined))
     target = squashes.commit_to_merge(repo, tree, tip, target)
     # Git would overwrite an ignored file without a word.
     incoming = tree_changes(repo, tip, merging.trial_merge(repo, tip, target)[0])
