@@ -47,7 +47,9 @@ def in_checkout(folder: Path, size: int) -> Iterator[Command]:
     for event in ("session-start", "turn-begin", "turn-end"):
         yield lts(f"host claude {event}", repo, work)._replace(stdin=payload)
     fixtures.commit_all(repo)
-    yield Command("post-merge hook", [repo / ".git/hooks/post-merge", "0"], repo)
+    yield Command(
+        "post-merge hook, with every file new", [repo / ".git/hooks/post-merge", "0"], repo
+    )
     pushed = f"main {run(repo, 'git', 'rev-parse', 'HEAD').strip()} refs/heads/new {'0' * 40}\n"
     yield Command(
         "pre-push hook", [repo / ".git/hooks/pre-push", "origin", "-"], repo, stdin=pushed
