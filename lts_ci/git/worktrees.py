@@ -157,9 +157,14 @@ def private_commits(worktree: Repo) -> list[str]:
 def _tried_by_landings(worktree: Repo) -> set[str]:
     """Such a commit is ours, and only repeats the files that the branch had."""
     form = "--format=%H%x09%(trailers:key=Lts-Task,keyonly,separator=)%x09%gs"
-    log = worktree.text("log", "--walk-reflogs", "--no-show-signature", form, "HEAD", "--")
+    options = ("--walk-reflogs", "--no-show-signature", "--encoding=UTF-8", form)
+    log = worktree.text("log", *options, "HEAD", "--")
     entries = (line.split("\t", 2) for line in log.split("\n") if line)
-    return {oid for (oid, mark, _), (*_, before) in pairwise(entries) if mark and before == LANDING}
+    return {
+        oid
+        for (oid, mark, action), (*_, before) in pairwise(entries)
+        if mark and before == LANDING and action.startswith("commit")
+    }
 
 
 def unreferenced(shared: Repo, commits: list[str]) -> dict[str, list[str]]:

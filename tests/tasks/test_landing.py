@@ -61,6 +61,15 @@ def test_the_users_own_commit_after_a_refused_landing_is_kept(task, repo):
     assert repo.git("rev-parse", f"{stray}^") == own
 
 
+def test_a_turn_that_is_reset_after_a_refused_landing_is_kept(task, repo):
+    task.turn("echo only-copy > one.py")
+    hook(repo, "pre-commit", "exit 1")
+    assert task.refuses_to_land() == "hook-failed"
+    task.run("sh", "-c", "git reset -q --hard HEAD^ && git reset -q --hard")
+    task.end("--remove-dirty")
+    assert "only-copy" in reachable_content(repo)
+
+
 def test_a_landing_after_a_refused_one_leaves_no_ref(task, repo):
     task.commit({"one.py": "1\n", STATE: state_text(status="doing")})
     assert task.refuses_to_land("--keep-state") == "hook-failed"
