@@ -1,6 +1,7 @@
 """A check of many files shares them among the cores, and finds just what one core finds."""
 
 import os
+import re
 
 import pytest
 
@@ -21,7 +22,9 @@ def test_the_findings_are_those_of_one_core(repo):
     for number, name in enumerate(names[::29]):
         repo.write(name, faults[number % 3])
     one_core = ("taskset", "-c", min(os.sched_getaffinity(0)), LTS, "check", "--json")
-    assert repo.lts("check", "--json", status=1).output == repo.run(*one_core, status=1).output
+    runs = repo.lts("check", "--json", status=1), repo.run(*one_core, status=1)
+    shared, alone = (re.sub(r'time now: [^"]*', "", run.output) for run in runs)
+    assert shared == alone
     assert {path for _, _, path, _ in repo.findings()} >= {*names[::29]}
 
 
